@@ -1,0 +1,1 @@
+"""A Kubernetes scheduling lab in a notebook."""

@@ -1,0 +1,120 @@
+"""Where objects are kept, with every change ever made to them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple, cast
+
+from k8slab.model.node import Node
+from k8slab.model.pod import Pod
+from k8slab.model.resource import Key, Manifest, Resource
+
+VIEWS: dict[str, type[Resource]] = {"Pod": Pod, "Node": Node}
+
+
+def view(manifest: Manifest) -> Resource:
+    return VIEWS.get(manifest["kind"], Resource)(manifest)
+
+
+class Change(NamedTuple):
+    """One write. `before` is None for a creation and `after` for a removal."""
+
+    time: float
+    before: Resource | None
+    after: Resource | None
+    cause: object = None  # the scheduler's Decision, or a Removal; None when a command did it
+
+    @property
+    def subject(self) -> Resource:
+        return cast(Resource, self.after or self.before)
+
+
+class Store:
+    """Reads are for everyone; only the ApiServer writes. Lists by kind come in order of creation."""
+
+    def __init__(self) -> None:
+        self._objects: defaultdict[str, dict[Key, Resource]] = defaultdict(dict)
+        self.history: list[Change] = []
+        self.watchers: defaultdict[str, list[Callable[[Change], None]]] = defaultdict(list)
+
+    def fork(self) -> "Store":
+        twin = Store()
+        twin._objects.update({kind: dict(objects) for kind, objects in self._objects.items()})
+        twin.history = list(self.history)
+        return twin
+
+    def find(self, kind: str, name: str, namespace: str = "") -> Resource | None:
+        return self._objects[kind].get((namespace, name))
+
+    def all(self, kind: str, namespace: str | None = None) -> list[Resource]:
+        objects = self._objects[kind].values()
+        return list(objects) if namespace is None else [item for item in objects if item.namespace == namespace]
+
+    def everything(self) -> list[Resource]:
+        return [item for kind in sorted(self._objects) for item in self._objects[kind].values()]
+
+    def pod(self, key: Key) -> Pod | None:
+        return cast(Pod | None, self._objects["Pod"].get(key))
+
+    def node(self, name: str) -> Node | None:
+        return cast(Node | None, self.find("Node", name))
+
+    def pods(self, namespace: str | None = None) -> list[Pod]:
+        return cast(list[Pod], self.all("Pod", namespace))
+
+    def nodes(self) -> list[Node]:
+        return cast(list[Node], self.all("Node"))
+
+    def pods_on(self, node_name: str) -> list[Pod]:
+        """The pods bound to a node; with "", those bound to none."""
+        return cast(list[Pod], self._indexed("node", node_name))
+
+    def owned_by(self, owner: Resource) -> list[Resource]:
+        return self._indexed("owner", owner.uid)
+
+    def pods_of(self, owner: Resource) -> list[Pod]:
+        return [item for item in self.owned_by(owner) if isinstance(item, Pod)]
+
+    def controller_of(self, item: Resource) -> Resource | None:
+        reference = item.controller
+        owner = reference and self.find(reference["kind"], reference["name"], item.namespace)
+        return owner if owner and reference and owner.uid == reference.get("uid") else None
+
+    def write(self, change: Change) -> None:
+        item = change.subject
+        if change.after:
+            self._objects[item.kind][item.key] = item
+        else:
+            del self._objects[item.kind][item.key]
+        if item.kind == "Event":  # they repeat what the history already holds
+            return
+        listed = list(_index_entries(item)) if change.after else []
+        for entry in _index_entries(change.before) if change.before else ():
+            if entry not in listed:
+                self._index[entry].pop((item.kind, item.key), None)
+        for entry in listed:
+            self._index[entry][item.kind, item.key] = item
+        self.history.append(change)
+        for watcher in self.watchers[item.kind]:
+            watcher(change)
+
+    def _indexed(self, index: str, value: str) -> list[Resource]:
+        """Sorted by name, so that a fork, which builds its index anew, sees the same order."""
+        entries = self._index[index, value]
+        return [entries[key] for key in sorted(entries)]
+
+    @cached_property
+    def _index(self) -> defaultdict[tuple[str, str], dict[tuple[str, Key], Resource]]:
+        """Built on first use, because most forks are undo points that nobody reads."""
+        index: defaultdict[tuple[str, str], dict[tuple[str, Key], Resource]] = defaultdict(dict)
+        for item in self.everything():
+            for entry in _index_entries(item):
+                index[entry][item.kind, item.key] = item
+        return index
+
+
+def _index_entries(item: Resource) -> Iterator[tuple[str, str]]:
+    if isinstance(item, Pod):
+        yield "node", item.node_name
+    for owner in item.owners:
+        yield "owner", owner.get("uid", "")

@@ -1,0 +1,43 @@
+"""What a command can reach while it runs. The shell supplies one of these to kubectl and to its own commands."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from k8slab.model.text import Text
+from k8slab.simulation import Simulation
+
+
+class Files(Protocol):
+    """Paths are as the learner typed them. Failures are OSErrors."""
+
+    def read(self, path: str) -> bytes: ...
+
+    def is_folder(self, path: str) -> bool: ...
+
+    def names_in(self, folder: str) -> list[str]: ...
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A request to edit some text. The command that applies the result is `apply`, with the new text as its input."""
+
+    title: str
+    text: str
+    apply: str
+
+
+# A terminal's editor blocks and returns the new text. A notebook's returns None, and runs `Edit.apply` on a click.
+Editor = Callable[[Edit], str | None]
+
+
+@dataclass
+class Terminal:
+    simulation: Simulation
+    files: Files
+    kubeconfig: dict[str, str]  # what `kubectl config` has set; the shell keeps it between commands and copies it
+    out: Callable[[str], None]  # writes exactly this text: add the newline yourself
+    err: Callable[[str], None]
+    stdin: str = ""
+    editor: Editor | None = None
+    hints: list[Text] = field(default_factory=list)

@@ -1,0 +1,1 @@
+"""Typed, read-only values parsed from manifests. Nothing here changes a cluster."""

@@ -1,0 +1,86 @@
+"""What every Kubernetes object has."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from k8slab.model.time import moment
+
+Manifest = dict[str, Any]
+Labels = Mapping[str, str]
+Key = tuple[str, str]  # namespace ("" outside any) and name
+
+
+class Resource:
+    """A read-only view of one manifest. Forks and the history share manifests, so never change one in place."""
+
+    def __init__(self, manifest: Manifest) -> None:
+        self.manifest = manifest
+        self.kind: str = manifest["kind"]
+        self.metadata: Manifest = manifest["metadata"]
+        self.spec: Manifest = manifest.get("spec") or {}
+        self.status: Manifest = manifest.get("status") or {}
+        self.name: str = self.metadata.get("name", "")
+        self.namespace: str = self.metadata.get("namespace", "")
+        self.key: Key = (self.namespace, self.name)
+        self.uid: str = self.metadata.get("uid", "")
+        self.labels: Labels = self.metadata.get("labels") or {}
+        self.terminating = "deletionTimestamp" in self.metadata
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.full_name}>"
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.namespace}/{self.name}" if self.namespace else self.name
+
+    @property
+    def annotations(self) -> Labels:
+        return self.metadata.get("annotations") or {}
+
+    @property
+    def created(self) -> float:
+        return moment(self.metadata.get("creationTimestamp") or "1970-01-01T00:00:00Z")
+
+    @property
+    def owners(self) -> list[Manifest]:
+        return self.metadata.get("ownerReferences") or []
+
+    @property
+    def controller(self) -> Manifest | None:
+        """The reference to the object that manages this one, such as a pod's ReplicaSet."""
+        for owner in self.owners:
+            if owner.get("controller"):
+                return owner
+        return None
+
+    def condition(self, type_: str) -> Manifest:
+        """The status condition of this type; empty if there is none."""
+        conditions: list[Manifest] = self.status.get("conditions") or []
+        for condition in conditions:
+            if condition["type"] == type_:
+                return condition
+        return {}
+
+    def with_metadata(self, **fields: object) -> Manifest:
+        return {**self.manifest, "metadata": changed(self.metadata, **fields)}
+
+    def with_spec(self, **fields: object) -> Manifest:
+        return {**self.manifest, "spec": changed(self.spec, **fields)}
+
+
+def changed(original: Manifest, **fields: object) -> Manifest:
+    """A copy with these fields set; None removes one."""
+    return {name: value for name, value in {**original, **fields}.items() if value is not None}
+
+
+def with_condition(status: Manifest, now: str, type_: str, state: str, **details: object) -> Manifest:
+    """A copy of `status` with one condition set. Its transition time moves only when its state does."""
+    conditions = list(status.get("conditions") or ())
+    index = next((i for i, c in enumerate(conditions) if c["type"] == type_), len(conditions))
+    if index < len(conditions) and conditions[index]["status"] == state:
+        now = conditions[index].get("lastTransitionTime", now)
+    conditions[index : index + 1] = [{"type": type_, "status": state, "lastTransitionTime": now, **details}]
+    return {**status, "conditions": conditions}

@@ -1,0 +1,62 @@
+"""Taints on nodes, and the tolerations that let a pod ignore them."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from k8slab.model.resource import Manifest
+
+CONTROL_PLANE = "node-role.kubernetes.io/control-plane"
+NOT_READY = "node.kubernetes.io/not-ready"
+UNREACHABLE = "node.kubernetes.io/unreachable"
+UNSCHEDULABLE = "node.kubernetes.io/unschedulable"
+OUT_OF_SERVICE = "node.kubernetes.io/out-of-service"
+
+
+class Effect(StrEnum):
+    NO_SCHEDULE = "NoSchedule"
+    PREFER_NO_SCHEDULE = "PreferNoSchedule"
+    NO_EXECUTE = "NoExecute"
+
+
+class Taint(NamedTuple):
+    key: str
+    value: str
+    effect: Effect
+
+    @staticmethod
+    def parse(taint: Manifest) -> "Taint":
+        return Taint(taint["key"], taint.get("value", ""), Effect(taint["effect"]))
+
+    @property
+    def blocks_scheduling(self) -> bool:
+        return self.effect is not Effect.PREFER_NO_SCHEDULE
+
+    def __str__(self) -> str:
+        return f"{self.key}={self.value}:{self.effect}" if self.value else f"{self.key}:{self.effect}"
+
+
+class Toleration(NamedTuple):
+    """An empty key or effect stands for every key or effect; `Exists` stands for every value.
+
+    >>> Toleration("gpu", "Exists").tolerates(Taint("gpu", "a100", Effect.NO_SCHEDULE))
+    True
+    """
+
+    key: str = ""
+    operator: str = "Equal"
+    value: str = ""
+    effect: str = ""
+    seconds: int | None = None
+
+    @staticmethod
+    def parse(toleration: Manifest) -> "Toleration":
+        get = toleration.get
+        operator = get("operator") or "Equal"
+        return Toleration(get("key", ""), operator, get("value", ""), get("effect", ""), get("tolerationSeconds"))
+
+    def tolerates(self, taint: Taint) -> bool:
+        return (
+            self.key in ("", taint.key)
+            and self.effect in ("", taint.effect)
+            and (self.operator == "Exists" or self.value == taint.value)
+        )

@@ -1,0 +1,18 @@
+"""Timestamps. In k8slab a moment is a number of seconds since 1970, on the simulated clock."""
+
+from datetime import UTC, datetime
+from functools import lru_cache
+
+
+@lru_cache(maxsize=256)
+def timestamp(moment: float) -> str:
+    """
+    >>> timestamp(86400.5)
+    '1970-01-02T00:00:00Z'
+    """
+    return datetime.fromtimestamp(int(moment), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+@lru_cache(maxsize=4096)
+def moment(text: str) -> float:
+    return datetime.fromisoformat(text).timestamp()
