@@ -1,0 +1,72 @@
+"""A command as data, and one call of it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from k8slab.api.errors import ApiError
+from k8slab.kubectl.flags import GLOBAL, Flag, Parsed
+from k8slab.kubectl.hints import SEE_HELP, Error, Failure
+from k8slab.kubectl.terminal import Terminal
+from k8slab.model.text import Text
+
+
+class Command(NamedTuple):
+    name: str  # the words after kubectl, such as "rollout status"
+    run: "Callable[[Call], None] | None"  # None for a mere group of subcommands
+    summary: Text
+    examples: tuple[str, ...] = ()  # without the word kubectl
+    flags: tuple[Flag, ...] = ()
+    aliases: tuple[str, ...] = ()  # other spellings of the last word
+    unsupported: str = ""  # real flags that k8slab refuses, as "prune stdin/i"
+    missing: str = ""  # real subcommands that k8slab refuses
+
+    @property
+    def path(self) -> str:
+        return f"kubectl {self.name}".strip()
+
+
+class Call:
+    """What a command works with. It fails by raising Failure or ApiError, or by leaving some in `errors`."""
+
+    def __init__(self, command: Command, parsed: Parsed, terminal: Terminal) -> None:
+        self.command, self.terminal = command, terminal
+        self.simulation = terminal.simulation
+        self.api = terminal.simulation.api
+        self.args, self.dash = parsed.args, parsed.dash
+        self.given = set(parsed.values)
+        self.flags: dict[str, Any] = {flag.name: flag.default for flag in (*GLOBAL, *command.flags)} | parsed.values
+        self.namespace: str = self.flags["namespace"] or terminal.kubeconfig.get("namespace") or "default"
+        self.errors: list[Error] = []  # printed together at the end
+        self.status = 0  # set it to fail with nothing more printed
+
+    def print(self, line: str = "") -> None:
+        self.show_warnings()
+        self.terminal.out(f"{line}\n")
+
+    def warn(self, line: str) -> None:
+        """A line on standard error."""
+        self.show_warnings()
+        self.terminal.err(f"{line}\n")
+
+    def show_warnings(self) -> None:
+        for warning in dict.fromkeys(self.api.warnings):
+            self.terminal.err(f"Warning: {warning}\n")
+        self.api.warnings.clear()
+
+    def hint(self, text: Text | None) -> None:
+        if text and text not in self.terminal.hints:
+            self.terminal.hints.append(text)
+
+    def misuse(self, message: str, hint: Text | None = None) -> Failure:
+        """An error that points to `-h`."""
+        path = self.command.path
+        return Failure(f"{message}\nSee '{path} -h' for help and examples", hint or SEE_HELP.format(command=path))
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Keep an error for the end, so that one bad object does not stop the others."""
+        try:
+            yield
+        except (Failure, ApiError) as error:
+            self.errors.append(error)

@@ -1,0 +1,157 @@
+"""Which objects a command line means: TYPE NAME..., TYPE/NAME, TYPE1,TYPE2, selectors, or files."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from k8slab.api import query
+from k8slab.api.errors import Advice, ApiError
+from k8slab.api.kinds import KINDS, Kind
+from k8slab.kubectl import manifests
+from k8slab.kubectl.command import Call
+from k8slab.kubectl.flags import quote
+from k8slab.kubectl.hints import SEE_HELP, Failure, did_you_mean, unsupported
+from k8slab.model.resource import Resource
+from k8slab.model.text import Text
+
+CATEGORY_ALL = "po,rc,svc,ds,deploy,rs,sts,hpa,cj,jobs"
+NOT_STORED = """endpoints ep endpointslices componentstatuses cs leases customresourcedefinitions crd crds apiservices
+    certificatesigningrequests csr ingressclasses csidrivers volumeattachments podtemplates resourceclaims"""
+NO_TARGET = """You must provide one or more resources by argument or filename.
+Example resource specifications include:
+   '-f rsrc.yaml'
+   '--filename=rsrc.json'
+   '<resource> <name>'
+   '<resource>'"""
+MIXED_FORMS = (
+    "there is no need to specify a resource type as a separate argument when passing arguments in resource/name form "
+    "(e.g. 'kubectl get resource/<resource_name>' instead of 'kubectl get resource resource/<resource_name>'"
+)
+TWO_FORMS = Text(
+    "Write either `TYPE NAME` or `TYPE/NAME`, such as `pod web` or `pod/web`.",
+    "请写成 `类型 名称` 或 `类型/名称`，例如 `pod web` 或 `pod/web`。",
+)
+TYPE_FIRST = Text("The type comes before the name: `{type} {name}`.", "名称前面要先写资源类型：`{type} {name}`。")
+LIST_TYPES = Text("`kubectl api-resources` lists the types.", "`kubectl api-resources` 可以列出所有资源类型。")
+NAME_OR_SELECTOR = Text(
+    "Choose the objects in one way: by name, with `-l`, or with `--all`.",
+    "请用一种方式指定对象：写名称、用 `-l`，或者用 `--all`。",
+)
+ELSEWHERE = Text(
+    "`{name}` is in namespace `{namespace}`: add `-n {namespace}`.",
+    "`{name}` 在命名空间 `{namespace}` 中，请加上 `-n {namespace}`。",
+)
+LIST_THEM = Text("`kubectl get {plural}` lists the ones that exist.", "`kubectl get {plural}` 可以列出现有的对象。")
+
+
+class Targets(NamedTuple):
+    items: list[Resource]
+    kinds: list[Kind]  # those asked for, in order, whether or not any was found
+    named: bool  # asked for by name or by file, not listed
+    single: bool  # exactly one was asked for, so `-o yaml` prints it without a List around it
+
+
+def kind_named(word: str, call: Call | None = None) -> Kind:
+    """`po`, `Pod`, `pods`, `deployments.apps`, `deploy.v1.apps`..."""
+    name, _, group = word.lower().partition(".")
+    for kind in KINDS.values():
+        version = kind.api_version.rpartition("/")[2]
+        in_group = kind.group.startswith(group) or group == f"{version}.{kind.group}"
+        if name in (kind.plural, kind.name.lower(), *kind.short) and in_group:
+            return kind
+    if {name, f"{name}s", f"{name}es"} & set(NOT_STORED.split()):
+        raise unsupported(word)
+    hint = did_you_mean(name, [spelling for kind in KINDS.values() for spelling in (kind.plural, *kind.short)])
+    if call and (item := next((i for i in call.api.store.everything() if i.name == word), None)):
+        hint = TYPE_FIRST.format(type=item.kind.lower(), name=word)
+    raise Failure(f"the server doesn't have a resource type {quote(word.partition('.')[0])}", hint or LIST_TYPES)
+
+
+def resolve(call: Call, args: Sequence[str] | None = None, *, bare_type: bool = False) -> Targets:
+    """Read `args` (the call's own by default) with -f, -l, --field-selector, --all and -A, where the command has them.
+
+    With `bare_type`, a type alone means every object of it. A name that is not found goes to `call.errors`.
+    """
+    args = call.args if args is None else args
+    selecting = any(map(call.flags.get, ("selector", "field-selector", "all")))
+    if call.flags.get("filename"):
+        if args:
+            message = "when paths, URLs, or stdin is provided as input, you may not specify resource arguments as well"
+            raise Failure(message, NAME_OR_SELECTOR)
+        wanted = [(KINDS[s.item.kind], s.item.name, s.item.namespace) for s in manifests.read(call)]
+    elif not args:
+        hint = SEE_HELP.format(command=call.command.path)
+        raise Failure("at least one resource must be specified to use a selector" if selecting else NO_TARGET, hint)
+    elif len(args) == 1 and "/" not in args[0]:
+        kinds = _kinds(call, args[0])
+        if not selecting and not bare_type:
+            raise Failure("resource(s) were provided, but no name was specified", NAME_OR_SELECTOR)
+        if call.flags.get("all") and call.flags.get("selector"):
+            raise Failure("setting 'all' parameter but found a non empty selector. ", NAME_OR_SELECTOR)
+        return Targets([item for kind in kinds for item in select(call, kind)], kinds, False, False)
+    else:
+        pairs = _pairs(call, args)
+        if selecting and ("/" in args[0] or len({kind for kind, _ in pairs}) > 1):
+            message = "selectors and the all flag cannot be used when passing resource/name arguments"
+            raise Failure(message, NAME_OR_SELECTOR)
+        if selecting:
+            raise Failure("name cannot be provided when a selector is specified", NAME_OR_SELECTOR)
+        if call.flags.get("all-namespaces") and any(kind.namespaced for kind, _ in pairs):
+            hint = Text("Use `-n NAMESPACE` in place of `-A`.", "请把 `-A` 换成 `-n 命名空间`。")
+            raise Failure("a resource cannot be retrieved by name across all namespaces", hint)
+        wanted = [(kind, name, call.namespace) for kind, name in pairs]
+    items = []
+    for kind, name, namespace in wanted:
+        with call.attempt():
+            if not call.flags.get("ignore-not-found") or call.api.store.find(
+                kind.name, name, namespace * kind.namespaced
+            ):
+                items.append(fetch(call, kind, name, namespace))
+    return Targets(items, list(dict.fromkeys(kind for kind, _, _ in wanted)), True, len(wanted) == 1)
+
+
+def select(call: Call, kind: Kind) -> list[Resource]:
+    """The objects of one kind that pass the call's selectors, in the order that the API server lists them."""
+    everywhere = call.flags.get("all-namespaces") or not kind.namespaced
+    items = call.api.store.all(kind.name, None if everywhere else call.namespace)
+    if labels := call.flags.get("selector"):
+        selector = query.label_selector(labels)
+        items = [item for item in items if selector.matches(item.labels)]
+    if fields := call.flags.get("field-selector"):
+        items = list(filter(query.field_selector(kind.name, fields), items))
+    return sorted(items, key=lambda item: item.full_name)
+
+
+def fetch(call: Call, kind: Kind, name: str, namespace: str) -> Resource:
+    """One object, or NotFound with advice on where it may be."""
+    if not name:
+        raise Failure("resource name may not be empty", TWO_FORMS)
+    try:
+        return call.api.get(kind.name, name, namespace)
+    except ApiError as error:
+        others = call.api.store.all(kind.name)
+        homes = [ELSEWHERE.format(name=name, namespace=item.namespace) for item in others if item.name == name]
+        near = did_you_mean(name, [item.name for item in others if item.namespace in ("", namespace)])
+        error.advice = (Advice(homes[0] if homes else near or LIST_THEM.format(plural=kind.plural)),)
+        if kind.namespaced and not call.api.store.find("Namespace", namespace):
+            error.message = f"namespaces {quote(namespace)} not found"
+        raise
+
+
+def _kinds(call: Call, types: str) -> list[Kind]:
+    words = ",".join(CATEGORY_ALL if word == "all" else word for word in types.split(",")).split(",")
+    return list(dict.fromkeys(kind_named(word, call) for word in words if word or len(words) == 1))
+
+
+def _pairs(call: Call, args: Sequence[str]) -> list[tuple[Kind, str]]:
+    if not any("/" in word for word in args):
+        if args[0] == "all":
+            raise Failure("you must specify only one resource", TWO_FORMS)
+        return [(kind, name) for kind in _kinds(call, args[0]) for name in args[1:]]
+    if not all("/" in word for word in args):
+        raise Failure(MIXED_FORMS, TWO_FORMS)
+    parts = [word.split("/") for word in args]
+    if any(len(part) > 2 for part in parts):
+        raise Failure("arguments in resource/name form may not have more than one slash", TWO_FORMS)
+    if any(not type_ or not name or "," in type_ for type_, name in parts):
+        raise Failure("arguments in resource/name form must have a single resource and name", TWO_FORMS)
+    return [(kind_named(type_), name) for type_, name in parts]

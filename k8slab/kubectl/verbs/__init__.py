@@ -1,0 +1,1 @@
+"""The commands, a module per group. Each module lists its own in `COMMANDS`."""
