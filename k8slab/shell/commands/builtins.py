@@ -1,0 +1,186 @@
+"""The commands that are part of bash itself."""
+
+import operator
+import re
+from collections.abc import Callable
+
+from k8slab.shell import patterns
+from k8slab.shell.context import Command, Context
+from k8slab.shell.errors import Exit, Failure, LeaveLoop, Unsupported
+from k8slab.shell.patterns import integer, unescape
+from k8slab.shell.state import HOME
+
+SET_OPTIONS = {"e": "errexit", "u": "nounset"}
+COMPARISONS = {f"-{name}": getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
+
+
+def echo(context: Context) -> None:
+    args, flags = list(context.args), ""
+    while args and re.fullmatch("-[neE]+", args[0]):
+        flags += args.pop(0)
+    text = " ".join(args)
+    context.out((unescape(text) if "e" in flags else text) + "\n" * ("n" not in flags))
+
+
+def printf(context: Context) -> None:
+    _, operands = context.options("", anywhere=False)
+    if not operands:
+        raise Failure("usage: printf format [arguments]", 2)
+    template, *values = operands
+    while True:
+        waiting = len(values)
+        context.out(patterns.printf(unescape(template), values))
+        if len(values) in (0, waiting):
+            return
+
+
+def export(context: Context) -> None:
+    _, operands = context.options("")
+    state = context.state
+    for name in sorted(state.exported & set(state.variables)) if not operands else []:
+        context.out(f'declare -x {name}="{state.variables[name]}"\n')
+    for operand in operands:
+        name, assigns, value = operand.partition("=")
+        if not name.isidentifier():
+            context.complain(f"`{operand}': not a valid identifier")
+            continue
+        state.exported |= {name}
+        if assigns:
+            state.variables[name] = value
+
+
+def unset(context: Context) -> None:
+    for name in context.options("v")[1]:
+        context.state.variables.pop(name, None)
+
+
+def alias(context: Context) -> None:
+    aliases = context.state.aliases
+    for operand in context.options("")[1] or sorted(aliases):
+        name, assigns, value = operand.partition("=")
+        if assigns:
+            aliases[name] = value
+        elif name in aliases:
+            context.out(f"alias {name}='{aliases[name]}'\n")
+        else:
+            context.complain(f"{name}: not found")
+
+
+def unalias(context: Context) -> None:
+    for name in context.options("")[1]:
+        if context.state.aliases.pop(name, None) is None:
+            context.complain(f"{name}: not found")
+
+
+def set_(context: Context) -> None:
+    args = iter(context.args)
+    for arg in args:
+        if not re.fullmatch("[-+][euo]+", arg):
+            raise Unsupported(arg)
+        names = {SET_OPTIONS.get(letter) or next(args, "-o") for letter in arg[1:]}
+        if unknown := names - {*SET_OPTIONS.values(), "pipefail"}:
+            raise Unsupported(min(unknown))
+        context.state.options = context.state.options | names if arg[0] == "-" else context.state.options - names
+
+
+def read(context: Context) -> int:
+    options, names = context.options("r")
+    line = context.stdin.readline()
+    rest = line.removesuffix("\n") if "r" in options else re.sub(r"\\(.)", r"\1", line.removesuffix("\n"))
+    separators = context.state.variables.get("IFS", " \t\n") if names else ""
+    blanks = "".join(char for char in separators if char.isspace())
+    for name in names[:-1]:
+        rest = rest.strip(blanks)
+        end = next((at for at, char in enumerate(rest) if char in separators), len(rest))
+        context.state.variables[name], rest = rest[:end], rest[end + 1 :]
+    context.state.variables[names[-1] if names else "REPLY"] = rest.strip(blanks)
+    return int(not line.endswith("\n"))
+
+
+def test(context: Context) -> int:
+    files = context.files
+    checks: dict[str, Callable[[str], object]] = {
+        "-z": operator.not_,
+        "-n": bool,
+        "-e": files.exists,
+        "-f": files.is_file,
+        "-d": files.is_folder,
+        "-s": lambda path: files.is_file(path) and files.read(path),
+    }
+
+    def holds(args: list[str]) -> bool:
+        match args:
+            case [] | [_]:
+                return any(args)
+            case [left, "=" | "==" | "!=" as sign, right]:
+                return (left == right) != (sign == "!=")
+            case [left, sign, right] if sign in COMPARISONS:
+                numbers = (integer(side, "{}: integer expression expected", 2) for side in (left, right))
+                return bool(COMPARISONS[sign](*numbers))
+        for joiner, combine in (("-o", any), ("-a", all)):
+            if joiner in args[1:-1]:
+                at = args.index(joiner, 1)
+                return combine([holds(args[:at]), holds(args[at + 1 :])])
+        if args[0] == "!":
+            return not holds(args[1:])
+        if len(args) == 2 and args[0] in checks:
+            return bool(checks[args[0]](args[1]))
+        if len(args) == 2 and re.fullmatch("-[a-zA-Z]", args[0]):
+            raise Unsupported(args[0])
+        expected = {2: f"{args[0]}: unary operator expected", 3: f"{args[1]}: binary operator expected"}
+        raise Failure(expected.get(len(args), "too many arguments"), 2)
+
+    return int(not holds(context.args))
+
+
+def bracket(context: Context) -> int:
+    if context.args[-1:] != ["]"]:
+        raise Failure("missing `]'", 2)
+    context.args.pop()
+    return test(context)
+
+
+def cd(context: Context) -> None:
+    state, files = context.state, context.files
+    path, *extra = context.options("")[1] or [HOME]
+    if extra:
+        raise Failure("too many arguments")
+    if path == "-":
+        path = state.variables.get("OLDPWD", HOME)
+        context.out(path + "\n")
+    if not files.is_folder(path):
+        raise Failure(f"{path}: {'Not a directory' if files.is_file(path) else 'No such file or directory'}")
+    state.variables["OLDPWD"] = state.login.cwd
+    state.login = state.login._replace(cwd=files.absolute(path))
+
+
+def exit_(context: Context) -> int:
+    state = context.state
+    status = integer(context.args[0], "{}: numeric argument required", 2) % 256 if context.args else state.status
+    if not state.outer_logins:
+        raise Exit(status)
+    state.login, state.outer_logins = state.outer_logins[-1], state.outer_logins[:-1]
+    return status
+
+
+def leave_loop(context: Context) -> None:
+    if context.args:
+        raise Unsupported(context.args[0])
+    if context.in_loop:
+        raise LeaveLoop(for_good=context.name == "break")
+    context.err(f"bash: {context.name}: only meaningful in a `for', `while', or `until' loop\n")
+
+
+COMMANDS: dict[str, Command] = {
+    **{command.__name__.rstrip("_"): command for command in (echo, printf, export, unset, alias, unalias, set_, cd)},
+    "read": read,
+    "test": test,
+    "[": bracket,
+    "exit": exit_,
+    "logout": exit_,
+    "break": leave_loop,
+    "continue": leave_loop,
+    "pwd": lambda context: context.out(context.state.login.cwd + "\n"),
+    "false": lambda _: 1,
+    **dict.fromkeys(("true", ":", "clear"), lambda _: 0),
+}

@@ -1,0 +1,210 @@
+"""Commands that list, copy, remove and edit files."""
+
+import errno
+import posixpath
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from k8slab.kubectl.terminal import Edit
+from k8slab.model.text import Text
+from k8slab.shell.context import CHARACTERS_PER_STEP, CLUSTER_STEPS, Command, Context
+from k8slab.shell.errors import Failure, Unsupported
+from k8slab.shell.files import Files, os_error, text_of
+from k8slab.shell.patterns import joined
+from k8slab.shell.state import Login
+
+Place = tuple[Files, str]  # a machine's file system, and a path in it
+NO_EDITOR = Text(
+    "There is no editor here. Change the file with `sed -i`, or write it with `cat > FILE <<EOF`.",
+    "这里没有编辑器。可以用 `sed -i` 修改文件，或者用 `cat > FILE <<EOF` 写入。",
+)
+NAMES_ONLY = Text(
+    "k8slab's `ls -l` shows only names: owners, permissions and times are not simulated.",
+    "k8slab 的 `ls -l` 只显示文件名：没有模拟属主、权限和时间。",
+)
+
+
+@contextmanager
+def _trying(context: Context, what: str) -> Iterator[None]:
+    context.run.spend(1)
+    try:
+        yield
+    except OSError as error:
+        context.complain(f"{what}: {error.strerror}")
+
+
+def _required(operands: list[str]) -> list[str]:
+    if not operands:
+        raise Failure("missing operand")
+    return operands
+
+
+def ls(context: Context) -> int:
+    options, paths = context.options("1aAlh")
+    files, loose, sections = context.files, [], []
+    for path in sorted(paths) or ["."]:
+        with _trying(context, f"cannot access '{path}'"):
+            if files.is_file(path):
+                loose.append(path)
+                continue
+            names = [name for name in files.names_in(path) if name[0] != "." or options.keys() & {"a", "A"}]
+            sections.append(joined([f"{path}:"] * (len(paths) > 1) + [".", ".."] * ("a" in options) + names))
+    context.out("\n".join([joined(loose)] * bool(loose) + sections))
+    if "l" in options:
+        context.hint(NAMES_ONLY)
+    return 2 * context.failed
+
+
+def mkdir(context: Context) -> None:
+    options, paths = context.options("p", "parents=p")
+    files = context.files
+    for path in _required(paths):
+        with _trying(context, f"cannot create directory ‘{path}’"):
+            if files.is_file(path) or ("p" not in options and files.is_folder(path)):
+                raise os_error(errno.EEXIST)
+            if "p" not in options:
+                files.check_writable(path.rstrip("/"))
+            files.make_folder(path)
+
+
+def touch(context: Context) -> None:
+    for path in _required(context.options("")[1]):
+        with _trying(context, f"cannot touch '{path}'"):
+            if not context.files.exists(path):
+                context.files.write(path, b"")
+
+
+def tee(context: Context) -> None:
+    options, paths = context.options("a", "append=a")
+    text = context.stdin.read()
+    for path in paths:
+        context.run.spend(len(text) / CHARACTERS_PER_STEP)
+        with _trying(context, path):
+            context.files.write(path, text.encode(), append="a" in options)
+    context.out(text)
+
+
+def rm(context: Context) -> None:
+    options, paths = context.options("rRf", "recursive=r force=f")
+    files = context.files
+
+    def remove(path: str) -> None:
+        with _trying(context, f"cannot remove '{path}'"):
+            if files.is_folder(path):
+                if not options.keys() & {"r", "R"}:
+                    raise os_error(errno.EISDIR)
+                if not files.name(path) or posixpath.basename(path.rstrip("/")) in (".", ".."):
+                    raise Failure(f"refusing to remove '{path}': it is the working folder")
+                if (link := files.folder.changeable(files.name(path))).is_symlink():
+                    link.unlink()
+                    return
+                for name in files.names_in(path):
+                    remove(posixpath.join(path, name))
+                if not files.is_folder(path):  # on a node, a folder goes with its last file
+                    return
+            if "f" not in options or files.exists(path):
+                files.remove(path)
+
+    for path in paths if "f" in options else _required(paths):
+        remove(path)
+
+
+def transfer(context: Context, places: list[Place], recursive: bool, move: bool = False) -> None:
+    """Copy or move each place but the last to the last."""
+    if len(places) < 2:
+        raise Failure(f"missing destination file operand after '{places[0][1]}'" if places else "missing file operand")
+    *sources, (there, target) = places
+    into = there.is_folder(target) or (target.endswith("/") and there.makes_parents(target))
+    if len(sources) > 1 and not into:
+        raise Failure(f"target '{target}': No such file or directory")
+    for here, source in sources:
+        goal = posixpath.join(target, posixpath.basename(source.rstrip("/"))) if into else target
+        same_disk = here.host == there.host or not here.on_node(source)
+        start, end = here.name(source), there.name(goal)
+        if not here.exists(source):
+            context.complain(f"cannot stat '{source}': No such file or directory")
+        elif here.is_folder(source) and not recursive:
+            context.complain(f"-r not specified; omitting directory '{source}'")
+        elif same_disk and start == end:
+            if here.host == there.host:  # between machines this is no mistake: they share the working folder
+                context.complain(f"'{source}' and '{goal}' are the same file")
+        elif same_disk and (not start or end.startswith(start + "/")):
+            context.complain(f"cannot {'move' if move else 'copy'} a directory, '{source}', into itself, '{goal}'")
+        else:
+            with _trying(
+                context, f"cannot move '{source}' to '{goal}'" if move else f"cannot create regular file '{goal}'"
+            ):
+                _carry(context, (here, source), (there, goal), move)
+
+
+def _carry(context: Context, origin: Place, destination: Place, move: bool) -> None:
+    (here, source), (there, goal) = origin, destination
+    on_node = here.on_node(source) or there.on_node(goal)
+    context.run.spend(CLUSTER_STEPS if on_node else 1)
+    if here.is_folder(source):
+        there.make_folder(goal)
+        for name in here.names_in(source):
+            _carry(context, (here, f"{source}/{name}"), (there, f"{goal}/{name}"), move)
+    elif move and not on_node:
+        there.check_writable(goal)
+        here.folder.move(here.name(source), there.name(goal))
+    else:
+        data = here.read(source)
+        context.run.spend(len(data) / CHARACTERS_PER_STEP)
+        there.write(goal, data)
+    if move and here.exists(source):
+        here.remove(source)
+
+
+def cp(context: Context) -> None:
+    options, paths = context.options("rRafp", "recursive=r force=f")
+    transfer(context, [(context.files, path) for path in paths], recursive=bool(options.keys() & set("rRa")))
+
+
+def mv(context: Context) -> None:
+    _, paths = context.options("f", "force=f")
+    transfer(context, [(context.files, path) for path in paths], recursive=True, move=True)
+
+
+def chmod(context: Context) -> None:
+    """Every script here can be run already."""
+    mode, *paths = _required(context.args)
+    if not mode.endswith("+x"):
+        raise Unsupported(mode)
+    for path in _required(paths):
+        if not context.files.exists(path):
+            context.complain(f"cannot access '{path}': No such file or directory")
+
+
+def edit(context: Context) -> None:
+    """`vim FILE`. A notebook's editor saves later, through `vim --save NODE FILE` with the text as its input."""
+    options, paths = context.options("s:", "save=s")
+    if len(paths) != 1:
+        raise Failure(f"usage: {context.name} FILE")
+    files, path = context.files, context.files.absolute(paths[0])
+    with _trying(context, paths[0]):
+        files.check_writable(path)
+        if "s" in options:
+            files, text = replace(files, login=Login(options["s"])), context.stdin.read()
+        elif not context.run.editor:
+            raise Failure("no editor is available", hint=NO_EDITOR)
+        else:
+            context.run.opened[path] = old = files.read(path) if files.is_file(path) else b""
+            request = Edit(paths[0], text_of(old), shlex.join([context.name, "--save", files.host, path]))
+            if (edited := context.run.editor(request)) is None or edited == request.text:
+                return
+            text = edited
+        if files.on_node(path):
+            files.write(path, text.encode())
+        else:
+            files.folder.write_for_learner(files.name(path), text.encode(), replacing=context.run.opened.get(path))
+        context.run.opened[path] = text.encode()
+
+
+COMMANDS: dict[str, Command] = {
+    **{command.__name__: command for command in (mkdir, touch, tee, rm, cp, mv, chmod)},
+    **dict.fromkeys(("vim", "vi", "nano"), edit),
+    "ls": ls,
+}

@@ -1,0 +1,91 @@
+"""jq's command line, around the purejq library."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from k8slab.model.text import Text
+from k8slab.shell.context import Context
+from k8slab.shell.errors import Failure, Unsupported
+from k8slab.shell.patterns import lines_of
+
+LONG = """raw-output=r compact-output=c exit-status=e slurp=s null-input=n join-output=j sort-keys=S raw-input=R
+monochrome-output=M color-output=C"""
+NOT_JSON = Text("jq reads JSON. Did you leave out `-o json`?", "jq 只能读取 JSON。是不是漏了 `-o json`？")
+# These could run for ever, or reach the real computer's environment, clock or terminal.
+REFUSED = """def range repeat while until combinations recurse/1 recurse/2 env ENV now localtime strflocaltime
+debug stderr halt halt_error"""
+
+
+def jq(context: Context) -> int:
+    import purejq
+    from purejq.parser import parse
+
+    variables = _take_variables(context)
+    options, operands = context.options("rcesnjSRMC", LONG)
+    source, *paths = operands or ["."]
+    try:
+        if refused := sorted(set(_names(parse(source))) & set(REFUSED.split())):
+            raise Unsupported(refused[0])
+        program = purejq.compile(source)
+    except (purejq.JqError, purejq.JqParseError) as error:
+        raise Failure(f"error: {error}\njq: 1 compile error", 3) from None
+    inputs = [] if "n" in options else context.inputs(paths, "error: Could not open file {path}: {reason}")
+    text = "".join(text for _, text in inputs)
+    values = [(line, 0) for line in lines_of(text)] if "R" in options else _values(text)
+    if "s" in options or "n" in options:
+        whole = None if "n" in options else text if "R" in options else [value for value, _ in values]
+        values = [(whole, text.count("\n"))]
+    encode = purejq.encode if "c" in options else purejq.encode_pretty
+    status = 4 * ("e" in options)
+    for value, line in values:
+        status *= "e" in options
+        try:
+            for result in program.run(value, vars=variables):
+                raw = isinstance(result, str) and options.keys() & {"r", "j"}
+                context.out((result if raw else encode(result, sort_keys="S" in options)) + "\n" * ("j" not in options))
+                status = int("e" in options and (result is None or result is False))
+        except (purejq.JqError, ValueError, TypeError) as error:
+            place = "<unknown>" if "n" in options else f"{paths[-1] if paths else '<stdin>'}:{line}"
+            context.err(f"jq: error (at {place}): {error}\n")
+            status = 5
+    return 2 if context.failed else status
+
+
+def _take_variables(context: Context) -> dict[str, Any]:
+    variables, args = {}, context.args
+    while flag := next((arg for arg in args if arg in ("--arg", "--argjson")), None):
+        at = args.index(flag)
+        try:
+            _, name, value = args[at : at + 3]
+            variables[name] = value if flag == "--arg" else json.loads(value)
+        except ValueError:
+            raise Failure(f"{flag} takes a name and a {'value' if flag == '--arg' else 'JSON text'}", 2) from None
+        del args[at : at + 3]
+    return variables
+
+
+def _names(tree: object) -> Iterator[str]:
+    match tree:
+        case ("call", str(name), arguments):
+            yield from (name, f"{name}/{len(arguments)}")
+        case ("var", "ENV"):
+            yield "ENV"
+        case ("funcdef", *_):
+            yield "def"
+    if isinstance(tree, tuple | list):
+        for branch in tree:
+            yield from _names(branch)
+
+
+def _values(text: str) -> Iterator[tuple[Any, int]]:
+    """Each JSON value, with the number of lines read by then."""
+    rest, line = text, 0
+    while rest.strip():
+        try:
+            value, end = json.JSONDecoder().raw_decode(rest, len(rest) - len(rest.lstrip()))
+        except ValueError as error:
+            raise Failure(f"parse error: {error}", 2, NOT_JSON) from None
+        line += rest.count("\n", 0, end + 1)
+        rest = rest[end:].removeprefix("\n")
+        yield value, line

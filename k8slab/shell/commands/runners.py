@@ -1,0 +1,109 @@
+"""Commands that run something else: the cluster, a script or another command."""
+
+import re
+import shlex
+from dataclasses import replace
+from io import StringIO
+
+from k8slab import kubectl
+from k8slab.model.text import Text
+from k8slab.shell.context import CLUSTER_STEPS, Command, Context
+from k8slab.shell.errors import Failure
+from k8slab.shell.files import text_of
+from k8slab.shell.interpreter import call, run_script, to_the_end
+from k8slab.shell.patterns import integer, lines_of
+
+SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
+WATCHED_ONCE = Text(
+    "`watch` ran the command once, because simulated time stands still between commands. `sleep 30` lets time pass.",
+    "模拟时间在两条命令之间是静止的，所以 `watch` 只执行了一次。可以用 `sleep 30` 让时间前进。",
+)
+
+
+def run_kubectl(context: Context) -> int:
+    context.run.spend(CLUSTER_STEPS)
+    # Otherwise the input is left for the `while read` that may surround the command.
+    reads = any(re.fullmatch(r"(-f|.*[=,])?(-|/dev/stdin)(,.*)?", arg) for arg in context.args)
+    return kubectl.run(context.args, context.terminal(context.stdin.read() if reads else ""))
+
+
+def sleep(context: Context) -> None:
+    _, operands = context.options("")
+    if not operands:
+        raise Failure("missing operand")
+    seconds = 0.0
+    for operand in operands:
+        if not (found := re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+|infinity)([smhd]?)", operand)):
+            raise Failure(f"invalid time interval ‘{operand}’")
+        seconds += float(found[1]) * SECONDS[found[2]]
+    context.run.spend(CLUSTER_STEPS + seconds / 10)
+    context.run.simulation.advance(seconds)
+
+
+def watch(context: Context) -> int:
+    _, words = context.options("n:dt", "interval=n differences=d no-title=t", anywhere=False)
+    if not words:
+        raise Failure("missing command")
+    context.hint(WATCHED_ONCE)
+    return to_the_end(lambda: run_script(context.subshell(), " ".join(words)))
+
+
+def xargs(context: Context) -> int:
+    context.args = ["-I{}" if arg == "-i" and at == 0 else arg for at, arg in enumerate(context.args)]
+    options, command = context.options("n:I:r", "max-args=n no-run-if-empty=r", anywhere=False)
+    command, text = command or ["echo"], context.stdin.read()
+    try:
+        batches = [shlex.split(line) for line in lines_of(text)]
+    except ValueError:
+        raise Failure("unmatched quote") from None
+    if "I" in options:
+        items = [re.sub(r"""(['"])(.*?)\1""", r"\2", line.lstrip()) for line in lines_of(text) if line.strip()]
+        calls = [[word.replace(options["I"], item) for word in command] for item in items]
+    else:
+        items = [item for batch in batches for item in batch]
+        size = integer(options["n"], 'invalid number "{}" for -n option') if "n" in options else len(items) or 1
+        if size < 1:
+            raise Failure(f"value {size} for -n option should be >= 1")
+        calls = [command + items[at : at + size] for at in range(0, len(items) or int("r" not in options), size)]
+    statuses = [call(replace(context.subshell(), stdin=StringIO()), arguments) for arguments in calls]
+    return 127 if 127 in statuses else 123 if any(statuses) else 0
+
+
+def _script(context: Context, path: str, status: int) -> str:
+    try:
+        return text_of(context.files.read(path))
+    except OSError as error:
+        context.name = "bash"
+        raise Failure(f"{path}: {error.strerror}", status) from None
+
+
+def source(context: Context) -> int:
+    if not context.args:
+        raise Failure("filename argument required", 2)
+    return run_script(context, _script(context, context.args[0], 1))
+
+
+def bash(context: Context) -> int:
+    options, operands = context.options("ce", anywhere=False)
+    if not operands:
+        script = context.stdin.read()
+    else:
+        script = operands.pop(0) if "c" in options else _script(context, operands[0], 127)
+    child = replace(context.subshell(), tested=False, in_loop=False)
+    state = child.state
+    state.variables = {name: value for name, value in state.variables.items() if name in state.exported}
+    state.variables |= {str(at): value for at, value in enumerate(operands)} | {"#": str(len(operands[1:]))}
+    state.options = frozenset({"errexit"} if "e" in options else ())
+    return to_the_end(lambda: run_script(child, script))
+
+
+COMMANDS: dict[str, Command] = {
+    "kubectl": run_kubectl,
+    "sleep": sleep,
+    "watch": watch,
+    "xargs": xargs,
+    "source": source,
+    ".": source,
+    "bash": bash,
+    "sh": bash,
+}

@@ -1,0 +1,136 @@
+"""sed: addresses and ranges, with the commands s, p, d, q, a, i and c."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from k8slab.shell.context import CHARACTERS_PER_STEP, Context
+from k8slab.shell.errors import Failure, Unsupported
+from k8slab.shell.patterns import joined, lines_of, regex, unescape
+
+ADDRESS = r"[0-9]{1,9}|\$|/(?:[^/\\]|\\.)+/"
+INSTRUCTION = re.compile(
+    rf"""[\s;]*(?:(?P<first>{ADDRESS})(?:,(?P<last>{ADDRESS}|\+[0-9]{{1,9}}))?)?\s*(?P<negated>!?)\s*
+    (?: s(?P<mark>[^\\\n])(?P<old>(?:\\.|(?!(?P=mark))[^\\])+)(?P=mark)(?P<new>(?:\\.|(?!(?P=mark))[^\\])*)(?P=mark)
+        (?P<flags>[gpiI0-9]{{0,9}})[ ]*(?=[;\n]|$)
+      | (?P<verb>[pdq])[ ]*(?=[;\n]|$)
+      | (?P<insert>[aic])[ ]*(?:\\\n?)?(?P<text>(?:\\.|[^\\\n])+)
+    )[\s;]*""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+@dataclass
+class Instruction:
+    parts: re.Match[str]
+    extended: bool
+    range_start: int = 0  # the line at which its range opened, while it is open
+
+    def applies(self, line: str, number: int, is_last: bool) -> bool:
+        def matches(address: str) -> bool:
+            if address[0] == "/":
+                return bool(re.search(regex(address[1:-1], self.extended, "nt"), line))
+            return is_last if address == "$" else number == int(address)
+
+        first, last = self.parts["first"], self.parts["last"]
+        opens = not self.range_start and (not first or matches(first))
+        inside = opens or bool(self.range_start)
+        if last and inside:
+            self.range_start = self.range_start or number
+            if last[0] in "/$":
+                closes = not opens and matches(last)
+            else:
+                closes = number >= int(last) + (self.range_start if last[0] == "+" else 0)
+            self.range_start *= not closes
+        return inside != bool(self.parts["negated"])
+
+    def substitute(self, line: str, spend: Callable[[float], None]) -> tuple[str, bool]:
+        mark, flags, seen = self.parts["mark"], self.parts["flags"], 0
+        nth = int(re.sub(r"\D", "", flags) or 1)
+
+        def replacement(found: re.Match[str]) -> str:
+            nonlocal seen
+            seen += 1
+            if seen < nth or (seen > nth and "g" not in flags):
+                return found[0]
+            text = re.sub(r"(?s)&|\\(.)", lambda piece: _inserted(piece[1] or "0", found), self.parts["new"])
+            spend(len(text) / CHARACTERS_PER_STEP)
+            return text
+
+        pattern = regex(self.parts["old"].replace("\\" + mark, f"[{mark}]"), self.extended, "ntr")
+        # Unlike Python, sed finds no empty match right after another match.
+        pieces, end = [], -1
+        for found in re.finditer(pattern, line, re.IGNORECASE if "i" in flags.lower() else 0):
+            if found[0] or found.start() != end:
+                pieces += [line[max(end, 0) : found.start()], replacement(found)]
+                end = found.end()
+        return "".join(pieces) + line[max(end, 0) :], seen >= nth
+
+
+def _inserted(code: str, found: re.Match[str]) -> str:
+    if code in "ULEul":
+        raise Unsupported("\\" + code)
+    if code not in "0123456789":
+        return unescape("\\" + code) if code in "ntr" else code
+    if int(code) > found.re.groups:
+        raise Failure(f"invalid reference \\{code} on `s' command's RHS")
+    return found[int(code)] or ""
+
+
+def sed(context: Context) -> int:
+    suffix = next((arg[2:] for arg in context.args if arg.startswith("-i")), "")
+    context.args = ["-i" if arg.startswith("-i") else arg for arg in context.args]
+    options, paths = context.options("nEre:i", "quiet=n regexp-extended=E expression=e in-place=i")
+    if "e" not in options and not paths:
+        raise Failure("usage: sed [OPTION]... SCRIPT [FILE]...")
+    script, parsed = "\n".join(options.every("e") or [paths.pop(0)]), []
+    while script:
+        if not (found := INSTRUCTION.match(script)):
+            if re.fullmatch(r"s(.)(?:(?!\1).)*(?:\1(?:(?!\1).)*)?", script):
+                raise Failure(f"-e expression #1, char {len(script)}: unterminated `s' command")
+            raise Unsupported(script)
+        parsed.append(found)
+        script = script[found.end() :]
+    if "i" in options and not paths:
+        raise Failure("no input files")
+    inputs = list(context.inputs(paths, "can't read {path}: {reason}"))
+    if "i" not in options and inputs:
+        inputs = [("", "".join(joined(lines_of(text)) for _, text in inputs[:-1]) + inputs[-1][1])]
+    for path, text in inputs:
+        program = [Instruction(parts, bool(options.keys() & {"E", "r"})) for parts in parsed]
+        result = joined(_edited(context, lines_of(text), program, quiet="n" in options))
+        result = result if text.endswith("\n") else result.removesuffix("\n")
+        if "i" not in options:
+            context.out(result)
+            continue
+        if suffix:
+            context.files.write(path + suffix, context.files.read(path))
+        if result != text:
+            context.files.write(path, result.encode())
+    return 2 * context.failed
+
+
+def _edited(context: Context, lines: list[str], program: list[Instruction], quiet: bool) -> Iterator[str]:
+    for number, line in enumerate(lines, 1):
+        context.run.spend(len(program) / 50)
+        appended, verb = [], ""
+        for instruction in program:
+            if not instruction.applies(line, number, number == len(lines)):
+                continue
+            parts = instruction.parts
+            verb = parts["verb"] or parts["insert"] or "s"
+            text = re.sub(r"(?s)\\(.)", lambda m: {"n": "\n", "t": "\t"}.get(m[1], m[1]), parts["text"] or "")
+            if verb == "s":
+                line, changed = instruction.substitute(line, context.run.spend)
+                yield from [line] * (changed and "p" in parts["flags"])
+            elif verb == "a":
+                appended.append(text)
+            elif verb in "pi" or (verb == "c" and not instruction.range_start):
+                yield line if verb == "p" else text
+            if verb in "dcq":
+                break
+        if not quiet and verb not in ("d", "c"):
+            yield line
+        yield from appended
+        if verb == "q":
+            return

@@ -1,0 +1,177 @@
+"""Turns words as typed into arguments: braces, `~`, variables, `$(...)`, arithmetic, splitting and globs."""
+
+import ast
+import glob
+import operator
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any
+
+from k8slab.shell.context import CHARACTERS_PER_STEP, Context
+from k8slab.shell.errors import Exit, Failure, Unsupported
+from k8slab.shell.patterns import integer
+from k8slab.shell.state import HOME
+from k8slab.shell.syntax import Parser
+from k8slab.shell.tree import Part
+
+ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(\+?)=(.*)", re.DOTALL)
+BRACES = re.compile(
+    r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"|`[^`]*`|\$\{[^}]*\}|\$\(.*\)"""  # no expansion within these
+    r"""|\{(?:(-?\d{1,9})\.\.(-?\d{1,9})|([a-z])\.\.([a-z])|((?:"[^",]*"|[^{}'"\\])*,(?:"[^",]*"|[^{}'"\\])*))\}""",
+    re.DOTALL,
+)
+OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: lambda a, b: abs(a) // abs(b) * (-1 if a * b < 0 else 1),
+    ast.Mod: lambda a, b: abs(a) % abs(b) * (-1 if a < 0 else 1),
+    ast.Pow: lambda a, b: pow(a, b, 2**64),
+    ast.USub: operator.neg,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
+
+
+@dataclass
+class Expander:
+    context: Context
+    capture: Callable[[Context, str], tuple[str, int]]  # runs a `$(...)`
+    status: int = 0  # of the last `$(...)`
+
+    def arguments(self, words: list[str]) -> list[str]:
+        return [field for word in words for choice in self._braces(word) for field in self._fields(choice)]
+
+    def text(self, word: str) -> str:
+        """Expand without splitting, as on the right of an assignment."""
+        return "".join(map(self._value, self._parts(word)))
+
+    def heredoc(self, body: str) -> str:
+        return "".join(map(self._value, Parser(body).parts("", quoted=True, escapable="$`\\")))
+
+    def _parts(self, word: str) -> list[Part]:
+        return Parser(re.sub(r"^~(?=/|$)", HOME, word)).parts("")
+
+    def _braces(self, word: str) -> Iterator[str]:
+        found = next((found for found in BRACES.finditer(word) if found.lastindex), None)
+        if not found:
+            yield word
+            return
+        for choice in _choices(found):
+            self.context.run.spend(1)
+            yield from self._braces(word[: found.start()] + choice + word[found.end() :])
+
+    def _fields(self, word: str) -> Iterator[str]:
+        fields: list[list[tuple[str, bool]]] = [[]]
+        separators = self.context.state.variables.get("IFS", " \t\n")
+        for part in self._parts(word):
+            value = self._value(part)
+            splits = separators and not part.quoted and part.kind != "text"
+            for index, piece in enumerate(re.split(f"[{re.escape(separators)}]", value) if splits else [value]):
+                fields += [[]] if index else []
+                fields[-1] += [(piece, part.quoted)] if piece or part.quoted else []
+        for field in filter(None, fields):
+            pattern = "".join(glob.escape(text) if quoted else text for text, quoted in field)
+            is_glob = any(not quoted and set(text) & set("*?[") for text, quoted in field)
+            yield from (is_glob and self._glob(pattern)) or ["".join(text for text, _ in field)]
+
+    def _glob(self, pattern: str) -> list[str]:
+        files, paths = self.context.files, [""]
+        if ":" in pattern or "\\" in pattern:  # no file is named so; custom-columns and JSONPath often are
+            return []
+        for piece in pattern.split("/"):
+            folders, paths = paths, []
+            for folder in folders:
+                self.context.run.spend(1)
+                with suppress(OSError):
+                    names = files.names_in(folder or ".") if set(piece) & set("*?[") else [piece]
+                    visible = [name for name in names if piece.startswith(".") or not name.startswith(".")]
+                    paths += [f"{folder}{name}/" for name in visible if fnmatchcase(name, piece)]
+        with suppress(OSError):
+            return [path[:-1] for path in paths if (files.is_folder if path.endswith("//") else files.exists)(path)]
+        return []
+
+    def _value(self, part: Part) -> str:
+        value = part.text
+        if part.kind == "parameter":
+            value = self._parameter(part.text)
+        elif part.kind == "arithmetic":
+            value = str(self._arithmetic(self.text(part.text).strip()))
+        elif part.kind == "command":
+            output, self.status = self.capture(self.context, part.text)
+            value = output.rstrip("\n")
+        self.context.run.spend(len(value) / CHARACTERS_PER_STEP)
+        return value
+
+    def _variable(self, name: str) -> str | None:
+        state = self.context.state
+        if name == "RANDOM":
+            return str(self.context.run.simulation.api.random.randrange(32768))
+        computed = {"?": str(state.status), "PWD": state.login.cwd, "HOSTNAME": self.context.files.host, "#": "0"}
+        return state.variables.get(name, computed.get(name))
+
+    def _parameter(self, text: str) -> str:
+        found = re.fullmatch(r"(#?)(\w+|[?#])(?:(:?[-+=]|##?|%%?)(.*))?", text, re.DOTALL)
+        if not found:
+            raise Unsupported(f"${{{text}}}")
+        length, name, operation, word = found.groups("")
+        value = self._variable(name)
+        if operation.endswith(("-", "+", "=")):
+            missing = value is None or (operation[0] == ":" and not value)
+            value = self.text(word) if missing != operation.endswith("+") else value or ""
+            if operation.endswith("="):
+                self.context.state.variables[name] = value
+        elif value is None and "nounset" in self.context.state.options:
+            self.context.err(f"bash: {name}: unbound variable\n")
+            raise Exit(1)
+        elif operation and value:
+            value = _trimmed(value, operation, self.text(word))
+        return str(len(value or "")) if length else value or ""
+
+    def _arithmetic(self, text: str) -> int:
+        def value(node: ast.expr) -> int:
+            match node:
+                case ast.Constant(int(number)):
+                    return number
+                case ast.Name(name):
+                    return integer(self._variable(name) or "0", "{}: syntax error in expression")
+                case ast.UnaryOp(op, operand) if type(op) in OPERATORS:
+                    return -value(operand)
+                case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]) if type(op) in OPERATORS:
+                    return (int(OPERATORS[type(op)](value(left), value(right))) + 2**63) % 2**64 - 2**63
+            raise SyntaxError
+
+        try:
+            if re.search(r"--[a-zA-Z_]|[^\w\s()*/%<>=!+-]", text):  # Python would read these differently
+                raise SyntaxError
+            return value(ast.parse(text or "0", mode="eval").body)
+        except ZeroDivisionError:
+            raise Failure(f"{text}: division by 0") from None
+        except (SyntaxError, ValueError):
+            raise Unsupported(f"$(({text}))") from None
+
+
+def _choices(found: re.Match[str]) -> Iterator[str]:
+    if found[5]:
+        return iter(found[5].split(","))
+    first, last = (ord(found[3]), ord(found[4])) if found[3] else (int(found[1]), int(found[2]))
+    numbers = range(first, last + 1) if first <= last else range(first, last - 1, -1)
+    width = max(len(found[1]), len(found[2])) if re.search(r"[{.]0\d", found[0]) else 0
+    return (chr(number) if found[3] else str(number).zfill(width) for number in numbers)
+
+
+def _trimmed(value: str, operation: str, pattern: str) -> str:
+    """`${name#pod/}` and its kin."""
+    for size in sorted(range(len(value) + 1), reverse=len(operation) == 2):
+        if operation[0] == "#" and fnmatchcase(value[:size], pattern):
+            return value[size:]
+        if operation[0] == "%" and fnmatchcase(value[len(value) - size :], pattern):
+            return value[: len(value) - size]
+    return value

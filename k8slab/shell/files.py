@@ -1,0 +1,139 @@
+"""The file system that a command sees: a node's own Kubernetes files, and the working folder for everything else.
+
+Both `/` and the home folder are the working folder, so `/opt/answer.txt` is `opt/answer.txt` in it.
+"""
+
+import errno
+import posixpath
+import re
+from dataclasses import dataclass
+
+from k8slab.controllers.machine import STATIC_POD_FOLDER, Machine
+from k8slab.shell.folder import Folder
+from k8slab.shell.state import Login
+from k8slab.simulation import Simulation
+
+ON_NODE = re.compile(r"(/etc/kubernetes|/var/lib/kubelet)(/|$)")
+IN_HOME = re.compile(r"(/root|/home/[^/]+)(/|$)")
+ALWAYS_THERE = ("/tmp/", "/opt/", "/home/", "/var/lib/kubelet/", STATIC_POD_FOLDER + "/")
+FOLDER_MARK = ".keep"  # a machine has only files, so this one stands for an empty folder
+REASONS = {errno.ENOENT: "No such file or directory", errno.EISDIR: "Is a directory", errno.EEXIST: "File exists"}
+
+
+def os_error(code: int) -> OSError:
+    return OSError(code, REASONS[code])
+
+
+def text_of(data: bytes) -> str:
+    return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+
+
+@dataclass(frozen=True)
+class Files:
+    """Paths are as the learner typed them. Failures are OSErrors."""
+
+    folder: Folder
+    simulation: Simulation
+    login: Login
+
+    @property
+    def host(self) -> str:
+        return self.login.host or next(iter(self.simulation.machines), "localhost")
+
+    @property
+    def machine(self) -> Machine:
+        return self.simulation.machines.get(self.host, Machine())
+
+    def change_machine(self, machine: Machine) -> None:
+        if self.host not in self.simulation.machines:
+            raise OSError(errno.EHOSTUNREACH, "This cluster has no nodes")
+        if machine != self.machine:
+            self.simulation.set_machine(self.host, machine)
+            self.simulation.settle()
+
+    def absolute(self, path: str) -> str:
+        return "/" + posixpath.normpath(posixpath.join(self.login.cwd, path)).lstrip("/")
+
+    def on_node(self, path: str) -> bool:
+        return bool(ON_NODE.match(self.absolute(path)))
+
+    def name(self, path: str) -> str:
+        """The file's name within the working folder."""
+        home = IN_HOME.match(path := self.absolute(path))
+        return path[home.end() if home else 1 :]
+
+    def is_file(self, path: str) -> bool:
+        if self.on_node(path):
+            return self.absolute(path) in self.machine.files
+        return self.folder.path(self.name(path)).is_file()
+
+    def is_folder(self, path: str) -> bool:
+        prefix = self.absolute(path).rstrip("/") + "/"
+        if any(known.startswith(prefix) for known in (*ALWAYS_THERE, *self.machine.files)):
+            return bool(path)
+        return bool(path) and not self.on_node(path) and self.folder.path(self.name(path)).is_dir()
+
+    def exists(self, path: str) -> bool:
+        return self.is_file(path) or self.is_folder(path)
+
+    def names_in(self, folder: str) -> list[str]:
+        if not self.is_folder(folder):
+            raise os_error(errno.ENOENT)
+        prefix = self.absolute(folder) + "/"
+        known = [path for path in (*ALWAYS_THERE, *self.machine.files) if path.startswith(prefix)]
+        names = {path.removeprefix(prefix).split("/")[0] for path in known} - {"", FOLDER_MARK}
+        if not self.on_node(folder) and (real := self.folder.path(self.name(folder))).is_dir():
+            names |= {child.name for child in real.iterdir()}
+        return sorted(names)
+
+    def read(self, path: str) -> bytes:
+        if path == "/dev/null" or self.absolute(path) in self.folder.emptied:
+            return b""
+        if not self.is_file(path):
+            raise os_error(errno.EISDIR if self.is_folder(path) else errno.ENOENT)
+        if self.on_node(path):
+            return self.machine.files[self.absolute(path)].encode()
+        return self.folder.read(self.name(path))
+
+    def makes_parents(self, path: str) -> bool:
+        """An exam's machine already has the folders that its tasks name, such as /opt/course/1."""
+        return not self.on_node(path) and not IN_HOME.match(self.absolute(path))
+
+    def check_writable(self, path: str) -> None:
+        if self.is_folder(path) or path.endswith("/"):
+            raise os_error(errno.EISDIR)
+        if not path or not (self.makes_parents(path) or self.is_folder(posixpath.dirname(self.absolute(path)))):
+            raise os_error(errno.ENOENT)
+        if not self.on_node(path):
+            self.folder.changeable(self.name(path))
+
+    def write(self, path: str, data: bytes, append: bool = False) -> None:
+        if path == "/dev/null":
+            return
+        self.check_writable(path)
+        if self.on_node(path):
+            old = self.machine.files.get(self.absolute(path), "") if append else ""
+            self._set_files({**self.machine.files, self.absolute(path): old + text_of(data)})
+        else:
+            (self.folder.append if append else self.folder.write)(self.name(path), data)
+
+    def make_folder(self, path: str) -> None:
+        if not self.on_node(path):
+            self.folder.changeable(self.name(path)).mkdir(parents=True, exist_ok=True)
+        elif not self.is_folder(path):
+            self._set_files({**self.machine.files, f"{self.absolute(path)}/{FOLDER_MARK}": ""})
+
+    def remove(self, path: str) -> None:
+        """Remove a file or an empty folder."""
+        if not self.exists(path):
+            raise os_error(errno.ENOENT)
+        if self.on_node(path):
+            gone = (self.absolute(path), f"{self.absolute(path)}/{FOLDER_MARK}")
+            self._set_files({name: text for name, text in self.machine.files.items() if name not in gone})
+        elif self.is_file(path):
+            self.folder.remove(self.name(path))
+        elif (real := self.folder.changeable(self.name(path))).exists():
+            real.rmdir()
+
+    def _set_files(self, files: dict[str, str]) -> None:
+        self.change_machine(self.machine._replace(files=files))

@@ -1,0 +1,105 @@
+"""The learner's working folder: the only part of the disk that the shell touches, and where no edit is ever lost."""
+
+import errno
+from itertools import count
+from pathlib import Path
+
+from k8slab.model.text import Text
+
+BACKUPS = "k8slab-backups"
+KEPT = Text(
+    "{name} held text that this shell did not write, so a copy was kept as {backup}.",
+    "{name} 里有不是这个 shell 写入的内容，已另存一份到 {backup}。",
+)
+OUTSIDE = Text(
+    "This shell reaches only files inside the working folder. Write paths with `/` and without a drive letter.",
+    "这个 shell 只能访问工作目录里的文件。路径请用 `/` 分隔，不要带盘符。",
+)
+PROTECTED = Text(
+    f"This shell never changes {BACKUPS}/. Use your file manager to tidy it.",
+    f"这个 shell 不会改动 {BACKUPS}/。如需清理，请使用文件管理器。",
+)
+
+
+class Folder:
+    """One script's access to the folder. Names are relative to it, normalised, and separated by `/`."""
+
+    def __init__(self, root: Path, written: dict[Path, bytes], hints: list[Text]) -> None:
+        self._root, self._hints = root, hints
+        self._written = written  # what the shell last wrote to each file, in any script
+        self._made: set[Path] = set()  # by this script
+        self.files_read: dict[str, bytes] = {}
+        self.emptied: list[str] = []  # the absolute paths that a running command redirects to with `>`
+
+    def path(self, name: str) -> Path:
+        path = self._root / name
+        try:
+            inside = not set(name) & set("\\:\0") and path.resolve().is_relative_to(self._root)
+        except RuntimeError:  # a loop of symbolic links
+            inside = False
+        if not inside:
+            self._hints.append(OUTSIDE)
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return path
+
+    def read(self, name: str) -> bytes:
+        path = self.path(name)
+        data = path.read_bytes()
+        if path not in self._made:
+            self.files_read.setdefault(name, data)
+        return data
+
+    def changeable(self, name: str) -> Path:
+        path = self.path(name)
+        if path.resolve().is_relative_to(self._root / BACKUPS):
+            self._hints.append(PROTECTED)
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return path
+
+    def write(self, name: str, data: bytes) -> None:
+        path = self.changeable(name)
+        self._back_up(name, unless=data)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+        self._written[path] = data
+        self._made.add(path)
+
+    def write_for_learner(self, name: str, data: bytes, replacing: bytes | None) -> None:
+        """Write text that holds the learner's own work, and so must be backed up before it is next overwritten."""
+        path = self.changeable(name)
+        if not path.exists() or path.read_bytes() != data:
+            self._back_up(name, unless=replacing)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+            self._made.discard(path)
+
+    def append(self, name: str, data: bytes) -> None:
+        path = self.changeable(name)
+        old = self.read(name) if path.exists() else b""
+        if not old or self._written.get(path) == old:
+            self.write(name, old + data)
+        else:
+            self.write_for_learner(name, old + data, replacing=old)
+
+    def move(self, name: str, new_name: str) -> None:
+        source, target, data = self.changeable(name), self.changeable(new_name), self.read(name)
+        self._back_up(new_name, unless=data)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        source.replace(target)
+        self._written[target] = self._written.pop(source, b"")
+        self._made.add(target)
+
+    def remove(self, name: str) -> None:
+        path = self.changeable(name)
+        self._back_up(name)
+        path.unlink()
+
+    def _back_up(self, name: str, unless: bytes | None = None) -> None:
+        path = self.path(name)
+        if not path.is_file() or (data := path.read_bytes()) in (b"", unless, self._written.get(path)):
+            return
+        candidates = (self.path(f"{BACKUPS}/{name}.{number}.bak") for number in count(1))
+        backup = next(path for path in candidates if not path.exists() or path.read_bytes() == data)
+        backup.parent.mkdir(parents=True, exist_ok=True)
+        backup.write_bytes(data)
+        self._hints.append(KEPT.format(name=name, backup=backup.relative_to(self._root).as_posix()))
