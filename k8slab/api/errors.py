@@ -7,6 +7,7 @@ from k8slab.api.kinds import KINDS
 from k8slab.model.text import Text
 
 CODES = {
+    "": 500,  # kubectl prints a plain `Error from server: `
     "BadRequest": 400,
     "Forbidden": 403,
     "NotFound": 404,
@@ -48,7 +49,7 @@ class Invalid(ApiError):
     def __init__(self, kind: str, name: str, causes: Sequence[FieldError], advice: Sequence[Advice] = ()) -> None:
         self.kind, self.name, self.causes = kind, name, tuple(dict.fromkeys(causes))
         listed = str(self.causes[0]) if len(self.causes) == 1 else f"[{', '.join(map(str, self.causes))}]"
-        qualified = f"{kind}.{KINDS[kind].group}".rstrip(".")
+        qualified = f"{kind}.{KINDS[kind].group}".rstrip(".") if kind else ""  # no kind: a patch is at fault
         super().__init__("Invalid", f'{qualified} "{name}" is invalid: {listed}', advice)
 
 
@@ -58,3 +59,7 @@ def not_found(kind: str, name: str) -> ApiError:
 
 def forbidden(kind: str, name: str, why: str, advice: Sequence[Advice] = ()) -> ApiError:
     return ApiError("Forbidden", f'{KINDS[kind].resource} "{name}" is forbidden: {why}', advice)
+
+
+def conflict(resource: str, name: str, why: str, advice: Sequence[Advice] = ()) -> ApiError:
+    return ApiError("Conflict", f'Operation cannot be fulfilled on {resource} "{name}": {why}', advice)

@@ -1,24 +1,44 @@
 """The verbs of the API server."""
 
 import random
+from contextlib import suppress
 from copy import copy
 from typing import Literal
 
+from k8slab.api import admission, eviction, intake, preparation
 from k8slab.api.clock import Clock
-from k8slab.api.errors import ApiError, not_found
+from k8slab.api.decoding import Undecodable
+from k8slab.api.errors import Advice, ApiError, FieldError, conflict, forbidden, not_found
+from k8slab.api.intake import NAME_ALPHABET, FieldValidation
 from k8slab.api.kinds import KINDS
+from k8slab.api.patch import PatchType, apply_patch, undecodable
 from k8slab.api.store import Change, Store, view
 from k8slab.model.pod import Pod
-from k8slab.model.removal import Removal
+from k8slab.model.removal import Removal, Why
 from k8slab.model.resource import Manifest, Resource, changed, with_condition
 from k8slab.model.text import Text
-from k8slab.model.time import timestamp
+from k8slab.model.time import moment, timestamp
 from k8slab.model.versions import Version
 
-NAME_ALPHABET = "bcdfghjklmnpqrstvwxz2456789"
-PatchType = Literal["strategic", "merge", "json"]
+__all__ = ["NAME_ALPHABET", "ApiServer", "FieldValidation", "PatchType", "Propagation"]
+
 Propagation = Literal["Background", "Foreground", "Orphan"]
-FieldValidation = Literal["Strict", "Warn", "Ignore"]
+FINALIZERS = {"Background": [], "Foreground": ["foregroundDeletion"], "Orphan": ["orphan"]}
+PERMANENT = {
+    **{("Namespace", name): "this namespace may not be deleted" for name in ("default", "kube-public", "kube-system")},
+    **{
+        ("PriorityClass", name): "this is a system priority class and cannot be deleted"
+        for name in ("system-cluster-critical", "system-node-critical")
+    },
+}
+LONGEST_GRACE = 2**31  # keeps the deadline within the years that a timestamp can hold
+FROM_A_LIVE_OBJECT = Text(
+    "This was saved from a live object. Remove `resourceVersion`.", "这是从现有对象导出的，请删除 `resourceVersion`。"
+)
+BOUND_ONCE = Text(
+    "A pod is bound once, and only while it waits for a node with no scheduling gates.",
+    "Pod 只能绑定一次，而且必须还在等待节点、没有调度门控。",
+)
 
 
 class ApiServer:
@@ -50,20 +70,20 @@ class ApiServer:
     def create(
         self, manifest: Manifest, *, dry_run: bool = False, fields: FieldValidation | None = "Strict"
     ) -> Resource:
-        metadata = manifest["metadata"]
-        name = metadata.get("name") or metadata["generateName"][:58] + "".join(self.random.choices(NAME_ALPHABET, k=5))
-        if self.store.find(manifest["kind"], name, metadata.get("namespace", "")):
-            raise ApiError("AlreadyExists", f'{KINDS[manifest["kind"]].resource} "{name}" already exists')
-        metadata = changed(metadata, name=name, uid=self.new_uid(), creationTimestamp=self.clock.timestamp)
-        manifest = {**manifest, "metadata": metadata}
-        return view(manifest) if dry_run else self._write(None, manifest)
+        if fields and manifest.get("kind") == "Binding":
+            return self._create_binding(view(intake.decode_request(self, manifest, fields)), dry_run)
+        item = intake.for_creation(self, manifest, fields, copy(self.random) if dry_run else self.random)
+        if fields and "resourceVersion" in item.metadata:
+            advice = Advice(FROM_A_LIVE_OBJECT, "metadata.resourceVersion")
+            raise ApiError("", "resourceVersion should not be set on objects to be created", [advice])
+        return item if dry_run else self._write(None, item.manifest)
 
     def update(
         self, manifest: Manifest, *, dry_run: bool = False, fields: FieldValidation | None = "Strict"
     ) -> Resource:
         """Replace an object, its status aside. If that changes nothing, the very same Resource comes back."""
-        old = self.get(manifest["kind"], manifest["metadata"]["name"], manifest["metadata"].get("namespace", ""))
-        return view(manifest) if dry_run else self._write(old, manifest)
+        given = view(intake.decode_request(self, manifest, fields) if fields else manifest)
+        return self._replace(self.get(given.kind, given.name, given.namespace), given.manifest, bool(fields), dry_run)
 
     def patch(
         self,
@@ -74,12 +94,34 @@ class ApiServer:
         dry_run: bool = False,
         fields: FieldValidation = "Warn",
     ) -> Resource:
-        raise NotImplementedError
+        old = self.get(target.kind, target.name, target.namespace)
+        patched = apply_patch(old.manifest, patch, type_)
+        try:
+            new = view(intake.decode(self, {**patched, "kind": old.kind}, fields))
+        except Undecodable as error:
+            raise undecodable(error, patch, patched, type_) from None
+        if new.name != old.name:
+            message = f"the name of the object ({new.name}) does not match the name on the URL ({old.name})"
+            raise ApiError("BadRequest", message)
+        if new.namespace != old.namespace:
+            message = "the namespace of the provided object does not match the namespace sent on the request"
+            raise ApiError("BadRequest", message)
+        return self._replace(old, new.manifest, True, dry_run)
 
     def load(self, manifest: Manifest) -> Resource:
         """Store an object from a snapshot as it is, status included, with only the missing defaults filled in."""
-        metadata = {"uid": self.new_uid(), "creationTimestamp": self.clock.timestamp, **manifest["metadata"]}
-        return self._write(None, {**manifest, "metadata": metadata})
+        item = view(intake.decode_request(self, manifest, "Ignore"))
+        metadata = {"uid": self.new_uid(), "creationTimestamp": self.clock.timestamp, **item.metadata}
+        if intake.has_generation(self, item.kind):
+            metadata.setdefault("generation", 1)
+        manifest = {**item.manifest, "metadata": metadata}
+        if item.kind == "Pod":
+            manifest["status"] = {"phase": "Pending", "qosClass": preparation.qos_class(item.spec), **item.status}
+            if "priority" not in item.spec:
+                with suppress(admission.Refusal):  # a snapshot may leave the classes out
+                    manifest["spec"] = admission.with_priority(self.store, changed(item.spec, preemptionPolicy=None))
+                    manifest["spec"] |= item.spec
+        return self._write(self.store.find(item.kind, item.name, item.namespace), manifest)
 
     def set_status(self, target: Resource, status: Manifest, cause: object = None) -> Resource:
         old = self.get(target.kind, target.name, target.namespace)
@@ -100,28 +142,90 @@ class ApiServer:
         dry_run: bool = False,
         cause: Removal | None = None,
     ) -> None:
-        """A pod on a node only gets a deletionTimestamp: its kubelet removes it once it has stopped."""
+        """A pod on a node only gets a deletionTimestamp: its kubelet removes it once it has stopped.
+
+        So does an object with finalizers, which goes with the last of them, and a namespace, which is emptied first.
+        """
         old = self.get(target.kind, target.name, target.namespace)
+        if why := PERMANENT.get((old.kind, old.name)):
+            raise forbidden(old.kind, old.name, why)
         if dry_run:
             return
-        if isinstance(old, Pod) and old.node_name and not old.finished and grace_seconds != 0:
-            grace = old.spec.get("terminationGracePeriodSeconds", 30) if grace_seconds is None else grace_seconds
-            if not old.terminating:
-                deadline = timestamp(self.clock.now + grace)
-                self._write(old, old.with_metadata(deletionTimestamp=deadline, deletionGracePeriodSeconds=grace), cause)
-        else:
+        finalizers = list(dict.fromkeys([*old.metadata.get("finalizers", ()), *FINALIZERS[propagation]]))
+        grace = _grace(old, grace_seconds)
+        emptying = old.kind == "Namespace" and not (old.terminating and grace_seconds == 0)
+        if not (grace or finalizers or emptying):
             self.store.write(Change(self.clock.now, old, None, cause))
+            return
+        asked = self.clock.now
+        if old.terminating and grace:
+            asked = moment(old.metadata["deletionTimestamp"]) - old.metadata.get("deletionGracePeriodSeconds", 0)
+        marked = old.with_metadata(
+            deletionTimestamp=timestamp(asked + min(grace, LONGEST_GRACE)),
+            deletionGracePeriodSeconds=None if old.kind == "Namespace" else grace,
+            finalizers=finalizers or None,
+        )
+        if old.kind == "Namespace":
+            marked["status"] = changed(old.status, phase="Terminating")
+        if not old.terminating and "generation" in old.metadata:
+            marked["metadata"]["generation"] += 1
+        if not old.terminating or grace < old.metadata.get("deletionGracePeriodSeconds", 0):
+            self._write(old, marked, cause)
 
     def evict(self, pod: Pod, *, grace_seconds: int | None = None, dry_run: bool = False) -> None:
         """Delete a pod unless a disruption budget forbids it (TooManyRequests)."""
-        raise NotImplementedError
+        pod = Pod(self.get("Pod", pod.name, pod.namespace).manifest)
+        budget = eviction.budget_to_charge(self.store, pod)
+        if dry_run:
+            return
+        if budget:
+            self.set_status(budget, eviction.charged(budget, pod, self.clock.timestamp))
+        reason = {"reason": "EvictionByEvictionAPI", "message": "Eviction API: evicting", "lastProbeTime": None}
+        self.set_status(pod, with_condition(pod.status, self.clock.timestamp, "DisruptionTarget", "True", **reason))
+        self.delete(pod, grace_seconds=grace_seconds, cause=Removal(Why.DRAINED))
 
     def new_uid(self) -> str:
-        digits = f"{self.random.getrandbits(128):032x}"
-        return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-a{digits[17:20]}-{digits[20:]}"
+        return intake.new_uid(self.random)
+
+    def _create_binding(self, binding: Resource, dry_run: bool) -> Resource:
+        target = binding.manifest["target"]
+        if target.get("kind", "Node") != "Node":
+            detail = f'Unsupported value: "{target["kind"]}": supported values: "Node", "<empty>"'
+            raise ApiError("", str(FieldError("target.kind", detail)))
+        if "name" not in target:
+            raise ApiError("", "target.name: Required value")
+        pod = Pod(self.get("Pod", binding.name, binding.namespace).manifest)
+        for refused, why in (
+            (pod.terminating, "is being deleted, cannot be assigned to a host"),
+            (pod.node_name, f'is already assigned to node "{pod.node_name}"'),
+            (pod.gates, "has non-empty .spec.schedulingGates"),
+        ):
+            if refused:
+                raise conflict("pods/binding", pod.name, f"pod {pod.name} {why}", [Advice(BOUND_ONCE)])
+        if not dry_run:
+            self.bind(pod, target["name"])
+        return binding
+
+    def _replace(self, old: Resource, manifest: Manifest, checked: bool, dry_run: bool) -> Resource:
+        new = intake.for_update(self, old, manifest, checked, copy(self.random) if dry_run else self.random)
+        if dry_run or new is old:
+            return new
+        if new.metadata.get("deletionGracePeriodSeconds") == 0 and "finalizers" not in new.metadata:
+            self.store.write(Change(self.clock.now, old, None))
+            return new
+        return self._write(old, new.manifest)
 
     def _write(self, old: Resource | None, manifest: Manifest, cause: object = None) -> Resource:
         self.revision += 1
         new = view({**manifest, "metadata": {**manifest["metadata"], "resourceVersion": str(self.revision)}})
         self.store.write(Change(self.clock.now, old, new, cause))
         return new
+
+
+def _grace(item: Resource, asked: int | None) -> int:
+    """The seconds that an object gets to stop. A second deletion can only shorten them."""
+    if not isinstance(item, Pod) or not item.node_name or item.finished:
+        return 0
+    grace = item.spec.get("terminationGracePeriodSeconds", 30) if asked is None else asked
+    grace = 1 if grace < 0 else grace
+    return int(min(grace, item.metadata.get("deletionGracePeriodSeconds", grace)))

@@ -9,11 +9,18 @@ class Version:
     release: str  # the patch release that the conformance suite compares with
     names_untolerated_taint: bool
     claims_note: str  # what DynamicResources adds to every FailedScheduling message
-    prefilter_exclusion: str | None  # the reason for a node that NodeAffinity's PreFilter rules out
+    after_refusal: str  # what replaces the preemption part of that message when a PreFilter refuses the pod
+    prefilter_exclusion: str  # the reason for a node that a plugin's PreFilter leaves out
+    sorts_victims: bool  # victims under a budget are not simply ranked first
+    loose_namespace_selector: bool  # a new pod's selector that only excludes namespaces matches them all
     balances_best_effort: bool  # BalancedAllocation scores a pod that requests nothing
     oversized_is_unresolvable: bool  # preemption skips a node that is smaller than the pod
     queueing_hints: bool  # a waiting pod is retried only after a change that could help it
     node_grace_seconds: int  # silence before a node's Ready condition becomes Unknown
+    recent_fields: bool  # the API has the fields that schema.json marks as recent
+    pod_generation: bool  # a pod's metadata.generation counts changes to its spec
+    merges_label_keys: bool  # matchLabelKeys go into a new pod's selectors; before, affinity terms lost them
+    json_in_errors: bool  # a refusal prints a map or struct as JSON, and not in Go's syntax
 
 
 VERSIONS = {
@@ -22,21 +29,35 @@ VERSIONS = {
         release="v1.34.3",
         names_untolerated_taint=False,
         claims_note="no new claims to deallocate, ",
-        prefilter_exclusion="node(s) didn't satisfy plugin(s) [NodeAffinity]",
+        after_refusal="not found",
+        prefilter_exclusion="node(s) didn't satisfy plugin(s) [{}]",
+        sorts_victims=True,
+        loose_namespace_selector=True,
         balances_best_effort=False,
         oversized_is_unresolvable=True,
         queueing_hints=True,
         node_grace_seconds=50,
+        recent_fields=True,
+        pod_generation=True,
+        merges_label_keys=True,
+        json_in_errors=True,
     ),
     "1.29": Version(
         name="1.29",
         release="v1.29.4",
         names_untolerated_taint=True,
         claims_note="",
-        prefilter_exclusion=None,
+        after_refusal="",
+        prefilter_exclusion="node is filtered out by the prefilter result",
+        sorts_victims=False,
+        loose_namespace_selector=False,
         balances_best_effort=True,
         oversized_is_unresolvable=False,
         queueing_hints=False,
         node_grace_seconds=40,
+        recent_fields=False,
+        pod_generation=False,
+        merges_label_keys=False,
+        json_in_errors=False,
     ),
 }

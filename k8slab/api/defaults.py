@@ -1,0 +1,201 @@
+"""What the API server fills in. As in Go, each type has its own defaults, wherever in a manifest it appears."""
+
+from base64 import b64encode
+from collections.abc import Callable
+
+from k8slab.model.resource import Manifest
+
+FILE_MODE = {"defaultMode": 0o644}
+TCP = {"protocol": "TCP"}
+CONSTANTS: dict[str, Manifest] = {
+    "ConfigMapVolumeSource": FILE_MODE,
+    "Container": {"terminationMessagePath": "/dev/termination-log", "terminationMessagePolicy": "File"},
+    "ContainerPort": TCP,
+    "CronJobSpec": {
+        "concurrencyPolicy": "Allow",
+        "failedJobsHistoryLimit": 1,
+        "successfulJobsHistoryLimit": 3,
+        "suspend": False,
+    },
+    "DaemonSetSpec": {"revisionHistoryLimit": 10},
+    "DeploymentSpec": {"progressDeadlineSeconds": 600, "replicas": 1, "revisionHistoryLimit": 10},
+    "DownwardAPIVolumeSource": FILE_MODE,
+    "HTTPGetAction": {"path": "/", "scheme": "HTTP"},
+    "HorizontalPodAutoscalerSpec": {"minReplicas": 1},
+    "HostPathVolumeSource": {"type": ""},
+    "NetworkPolicyPort": TCP,
+    "ObjectFieldSelector": {"apiVersion": "v1"},
+    "PersistentVolumeClaimSpec": {"volumeMode": "Filesystem"},
+    "PersistentVolumeClaimStatus": {"phase": "Pending"},
+    "PersistentVolumeSpec": {"persistentVolumeReclaimPolicy": "Retain", "volumeMode": "Filesystem"},
+    "PersistentVolumeStatus": {"phase": "Pending"},
+    "PodSpec": {
+        "dnsPolicy": "ClusterFirst",
+        "restartPolicy": "Always",
+        "schedulerName": "default-scheduler",
+        "securityContext": {},
+        "terminationGracePeriodSeconds": 30,
+    },
+    "PriorityClass": {"preemptionPolicy": "PreemptLowerPriority"},
+    "Probe": {"failureThreshold": 3, "periodSeconds": 10, "successThreshold": 1, "timeoutSeconds": 1},
+    "ProjectedVolumeSource": FILE_MODE,
+    "ReplicaSetSpec": {"replicas": 1},
+    "ReplicationControllerSpec": {"replicas": 1},
+    "ResourceFieldSelector": {"divisor": "0"},
+    "Secret": {"type": "Opaque"},
+    "SecretVolumeSource": FILE_MODE,
+    "ServiceAccountTokenProjection": {"expirationSeconds": 3600},
+    "ServicePort": TCP,
+    "ServiceSpec": {"sessionAffinity": "None", "type": "ClusterIP"},
+    "StatefulSetPersistentVolumeClaimRetentionPolicy": {"whenDeleted": "Retain", "whenScaled": "Retain"},
+    "StatefulSetSpec": {
+        "persistentVolumeClaimRetentionPolicy": {"whenDeleted": "Retain", "whenScaled": "Retain"},
+        "podManagementPolicy": "OrderedReady",
+        "replicas": 1,
+        "revisionHistoryLimit": 10,
+    },
+    "StorageClass": {"reclaimPolicy": "Delete", "volumeBindingMode": "Immediate"},
+    "NamespaceStatus": {"phase": "Active"},
+}
+
+
+def fill(type_: str, struct: Manifest) -> Manifest:
+    """Complete a freshly decoded struct, which nothing else refers to yet."""
+    for name, value in CONSTANTS.get(type_, {}).items():
+        struct.setdefault(name, value)
+    if rule := RULES.get(type_):
+        rule(struct)
+    return struct
+
+
+def _container(container: Manifest) -> None:
+    name, _, digest = container.get("image", "").partition("@")
+    tag = name.rpartition("/")[2].partition(":")[2]
+    latest = tag == "latest" or (name and not tag and not digest)
+    container.setdefault("imagePullPolicy", "Always" if latest else "IfNotPresent")
+
+
+def _pod_spec(spec: Manifest) -> None:
+    if account := spec.get("serviceAccountName") or spec.get("serviceAccount"):
+        spec.update(serviceAccount=account, serviceAccountName=account)
+
+
+def _volume(volume: Manifest) -> None:
+    if volume.keys() == {"name"}:
+        volume["emptyDir"] = {}
+
+
+def _rolling(**defaults: object) -> Callable[[Manifest], None]:
+    def rule(strategy: Manifest) -> None:
+        if strategy.setdefault("type", "RollingUpdate") == "RollingUpdate":
+            strategy["rollingUpdate"] = defaults | strategy.get("rollingUpdate", {})
+
+    return rule
+
+
+def _stateful_strategy(strategy: Manifest) -> None:
+    if "type" not in strategy or "rollingUpdate" in strategy:
+        _rolling(partition=0)(strategy)
+
+
+def _stateful_set(spec: Manifest) -> None:
+    spec.setdefault("serviceName", "")
+    for claim in spec.get("volumeClaimTemplates", ()):
+        claim.update(apiVersion="v1", kind="PersistentVolumeClaim")
+
+
+def _labels_from_template(workload: Manifest) -> Manifest:
+    labels: Manifest = workload["spec"].get("template", {}).get("metadata", {}).get("labels", {})
+    if labels:
+        workload["metadata"].setdefault("labels", labels)
+    return labels
+
+
+def _replication_controller(controller: Manifest) -> None:
+    if labels := _labels_from_template(controller):
+        controller["spec"].setdefault("selector", labels)
+
+
+def _job(job: Manifest) -> None:
+    spec = job["spec"]
+    if "parallelism" not in spec:
+        spec.setdefault("completions", 1)
+    usual = {
+        "backoffLimit": 2**31 - 1 if "backoffLimitPerIndex" in spec else 6,
+        "completionMode": "NonIndexed",
+        "manualSelector": False,
+        "parallelism": 1,
+        "podReplacementPolicy": "Failed" if "podFailurePolicy" in spec else "TerminatingOrFailed",
+        "suspend": False,
+    }
+    job["spec"] = usual | spec
+    _labels_from_template(job)
+
+
+def _service(spec: Manifest) -> None:
+    for port in spec.get("ports", ()):
+        port["targetPort"] = port.get("targetPort") or port["port"]
+    if spec["type"] != "ExternalName":
+        spec.setdefault("internalTrafficPolicy", "Cluster")
+    if spec["type"] in ("NodePort", "LoadBalancer"):
+        spec.setdefault("externalTrafficPolicy", "Cluster")
+    if spec["type"] == "LoadBalancer":
+        spec.setdefault("allocateLoadBalancerNodePorts", True)
+    if spec["sessionAffinity"] == "ClientIP":
+        spec.setdefault("sessionAffinityConfig", {"clientIP": {"timeoutSeconds": 10800}})
+
+
+def _limit_range_item(item: Manifest) -> None:
+    if item["type"] == "Container":
+        if limits := item.get("max", {}) | item.get("default", {}):
+            item["default"] = limits
+        if requests := item.get("min", {}) | limits | item.get("defaultRequest", {}):
+            item["defaultRequest"] = requests
+
+
+def _namespace(namespace: Manifest) -> None:
+    metadata = namespace["metadata"]
+    if "name" in metadata:
+        metadata["labels"] = metadata.get("labels", {}) | {"kubernetes.io/metadata.name": metadata["name"]}
+
+
+def _node_status(status: Manifest) -> None:
+    if "capacity" in status:
+        status.setdefault("allocatable", status["capacity"])
+
+
+def _secret(secret: Manifest) -> None:
+    if plain := secret.pop("stringData", None):
+        secret["data"] = secret.get("data", {}) | {k: b64encode(v.encode()).decode() for k, v in plain.items()}
+
+
+def _network_policy(spec: Manifest) -> None:
+    spec.setdefault("policyTypes", ["Ingress", "Egress"] if "egress" in spec else ["Ingress"])
+
+
+def _rbac_group(reference: Manifest) -> None:
+    if reference["kind"] != "ServiceAccount" and not reference.get("apiGroup"):
+        reference["apiGroup"] = "rbac.authorization.k8s.io"
+    elif not reference.get("apiGroup"):
+        reference.pop("apiGroup", None)
+
+
+RULES: dict[str, Callable[[Manifest], None]] = {
+    "Container": _container,
+    "DaemonSetUpdateStrategy": _rolling(maxSurge=0, maxUnavailable=1),
+    "DeploymentStrategy": _rolling(maxSurge="25%", maxUnavailable="25%"),
+    "Job": _job,
+    "LimitRangeItem": _limit_range_item,
+    "Namespace": _namespace,
+    "NetworkPolicySpec": _network_policy,
+    "NodeStatus": _node_status,
+    "PodSpec": _pod_spec,
+    "ReplicationController": _replication_controller,
+    "RoleRef": _rbac_group,
+    "Secret": _secret,
+    "ServiceSpec": _service,
+    "StatefulSetSpec": _stateful_set,
+    "StatefulSetUpdateStrategy": _stateful_strategy,
+    "Subject": _rbac_group,
+    "Volume": _volume,
+}

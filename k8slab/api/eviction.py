@@ -1,0 +1,44 @@
+"""How the Eviction API consults disruption budgets."""
+
+from k8slab.api.errors import Advice, ApiError
+from k8slab.api.store import Store
+from k8slab.model.pod import Pod
+from k8slab.model.resource import Manifest, Resource, changed, with_condition
+from k8slab.model.selectors import Selector
+from k8slab.model.text import Text
+
+SPENT = Text(
+    "The PodDisruptionBudget `{name}` allows no more disruptions: it needs {needed} healthy pods and has {healthy}.",
+    "Pod 干扰预算 `{name}` 不允许再驱逐了：它要求 {needed} 个健康的 Pod，现在有 {healthy} 个。",
+)
+OVERLAP = Text("Let only one of these select the pod: {names}.", "这些干扰预算中只能有一个选中该 Pod：{names}。")
+
+
+def budget_to_charge(store: Store, pod: Pod) -> Resource | None:
+    """The budget that pays for evicting this pod, if one must. Raises ApiError if it cannot."""
+    if pod.phase == "Pending" or not pod.active:
+        return None
+    budgets = store.all("PodDisruptionBudget", pod.namespace)
+    budgets = [budget for budget in budgets if Selector.parse(budget.spec.get("selector")).matches(pod.labels)]
+    if len(budgets) > 1:
+        message = "This pod has more than one PodDisruptionBudget, which the eviction subresource does not support."
+        raise ApiError("", message, [Advice(OVERLAP.format(names=", ".join(budget.name for budget in budgets)))])
+    if not budgets:
+        return None
+    budget = budgets[0]
+    healthy, needed = budget.status.get("currentHealthy", 0), budget.status.get("desiredHealthy", 0)
+    if not pod.ready and (budget.spec.get("unhealthyPodEvictionPolicy") == "AlwaysAllow" or healthy >= needed > 0):
+        return None
+    if budget.status.get("disruptionsAllowed", 0) <= 0:
+        advice = Advice(SPENT.format(name=budget.name, needed=needed, healthy=healthy))
+        raise ApiError("TooManyRequests", "Cannot evict pod as it would violate the pod's disruption budget.", [advice])
+    return budget
+
+
+def charged(budget: Resource, pod: Pod, now: str) -> Manifest:
+    """The budget's status until its controller next counts."""
+    left = budget.status["disruptionsAllowed"] - 1
+    disrupted = budget.status.get("disruptedPods", {}) | {pod.name: now}
+    status = changed(budget.status, disruptionsAllowed=left, disruptedPods=disrupted)
+    details = {"reason": "InsufficientPods", "message": "", "observedGeneration": status.get("observedGeneration", 0)}
+    return status if left else with_condition(status, now, "DisruptionAllowed", "False", **details)

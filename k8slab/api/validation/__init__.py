@@ -1,0 +1,5 @@
+"""The rules that an object must keep."""
+
+
+def validate(api: object, item: object, old: object) -> None:
+    pass
