@@ -44,6 +44,8 @@ def not_found(name: str, known: Iterable[str]) -> Failure:
         hint = LOST_BACKSLASH
     elif name.endswith(":"):
         hint = BARE_YAML
+    elif name == "k":  # xargs and sudo do not know aliases
+        hint = DID_YOU_MEAN.format(name="kubectl")
     elif close := get_close_matches(name.lower(), known, n=1, cutoff=0.8):
         hint = DID_YOU_MEAN.format(name=close[0])
     else:

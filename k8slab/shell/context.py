@@ -43,7 +43,7 @@ class Run:
     def metered(self, write: Callable[[str], object]) -> Write:
         def charge_and_write(text: str) -> None:
             self.spend((len(text) + 50) / CHARACTERS_PER_STEP)
-            write(text)
+            write(text.encode(errors="replace").decode())  # half a surrogate pair could not be printed or saved
 
         return charge_and_write
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import pairwise
 from typing import Any
 
 from k8slab.shell.context import CHARACTERS_PER_STEP, Context
@@ -18,11 +19,7 @@ from k8slab.shell.syntax import Parser
 from k8slab.shell.tree import Part
 
 ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(\+?)=(.*)", re.DOTALL)
-BRACES = re.compile(
-    r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"|`[^`]*`|\$\{[^}]*\}|\$\(.*\)"""  # no expansion within these
-    r"""|\{(?:(-?\d{1,9})\.\.(-?\d{1,9})|([a-z])\.\.([a-z])|((?:"[^",]*"|[^{}'"\\])*,(?:"[^",]*"|[^{}'"\\])*))\}""",
-    re.DOTALL,
-)
+SHIELDED = re.compile(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"|`[^`]*`|\$\{[^}]*\}|\$\(.*\)""", re.DOTALL)  # from braces
 OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -60,13 +57,22 @@ class Expander:
         return Parser(re.sub(r"^~(?=/|$)", HOME, word)).parts("")
 
     def _braces(self, word: str) -> Iterator[str]:
-        found = next((found for found in BRACES.finditer(word) if found.lastindex), None)
-        if not found:
-            yield word
-            return
-        for choice in _choices(found):
-            self.context.run.spend(1)
-            yield from self._braces(word[: found.start()] + choice + word[found.end() :])
+        bare = SHIELDED.sub(lambda found: "_" * len(found[0]), word)
+        for opening in re.finditer("{", bare):
+            self.context.run.spend(len(word) / CHARACTERS_PER_STEP)
+            depth, marks = 0, [opening.start()]
+            for at in range(opening.start(), len(bare)):
+                depth += (bare[at] == "{") - (bare[at] == "}")
+                marks += [at] if not depth or (depth == 1 and bare[at] == ",") else []
+                if not depth:
+                    break
+            listed = [word[start + 1 : end] for start, end in pairwise(marks)]
+            if not depth and (choices := listed if len(listed) > 1 else _sequence(listed[0])):
+                for choice in choices:
+                    self.context.run.spend(1)
+                    yield from self._braces(word[: marks[0]] + choice + word[marks[-1] + 1 :])
+                return
+        yield word
 
     def _fields(self, word: str) -> Iterator[str]:
         fields: list[list[tuple[str, bool]]] = [[]]
@@ -158,12 +164,15 @@ class Expander:
             raise Unsupported(f"$(({text}))") from None
 
 
-def _choices(found: re.Match[str]) -> Iterator[str]:
-    if found[5]:
-        return iter(found[5].split(","))
+def _sequence(text: str) -> Iterator[str] | None:
+    """`1..3` or `a..c`."""
+    if not (found := re.fullmatch(r"(-?[0-9]{1,9})\.\.(-?[0-9]{1,9})|([a-zA-Z])\.\.([a-zA-Z])", text)):
+        if re.fullmatch(r"\d+\.\.\d+\.\.\d+", text):
+            raise Unsupported(f"{{{text}}}")
+        return None
     first, last = (ord(found[3]), ord(found[4])) if found[3] else (int(found[1]), int(found[2]))
     numbers = range(first, last + 1) if first <= last else range(first, last - 1, -1)
-    width = max(len(found[1]), len(found[2])) if re.search(r"[{.]0\d", found[0]) else 0
+    width = max(len(found[1]), len(found[2])) if re.search(r"\b0\d", text) else 0
     return (chr(number) if found[3] else str(number).zfill(width) for number in numbers)
 
 

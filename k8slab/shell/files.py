@@ -62,6 +62,10 @@ class Files:
         home = IN_HOME.match(path := self.absolute(path))
         return path[home.end() if home else 1 :]
 
+    def identity(self, path: str) -> str:
+        """The same for any two paths, on any two machines, that name one file."""
+        return f"{self.host}:{self.absolute(path)}" if self.on_node(path) else self.name(path)
+
     def is_file(self, path: str) -> bool:
         if self.on_node(path):
             return self.absolute(path) in self.machine.files
@@ -87,7 +91,7 @@ class Files:
         return sorted(names)
 
     def read(self, path: str) -> bytes:
-        if path == "/dev/null" or self.absolute(path) in self.folder.emptied:
+        if path == "/dev/null" or self.identity(path) in self.folder.emptied:
             return b""
         if not self.is_file(path):
             raise os_error(errno.EISDIR if self.is_folder(path) else errno.ENOENT)

@@ -29,7 +29,7 @@ class Folder:
         self._written = written  # what the shell last wrote to each file, in any script
         self._made: set[Path] = set()  # by this script
         self.files_read: dict[str, bytes] = {}
-        self.emptied: list[str] = []  # the absolute paths that a running command redirects to with `>`
+        self.emptied: list[str] = []  # the files that a running command redirects to with `>`
 
     def path(self, name: str) -> Path:
         path = self._root / name

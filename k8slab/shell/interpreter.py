@@ -208,7 +208,7 @@ def _output_file(context: Context, path: str, append: bool) -> Iterator[Write]:
     with _naming(path):
         files.check_writable(path)
     context.run.spend(CLUSTER_STEPS if files.on_node(path) else 0)
-    emptied = [] if append else [files.absolute(path)]
+    emptied = [] if append else [files.identity(path)]
     files.folder.emptied += emptied
     try:
         yield context.run.metered(output.write)

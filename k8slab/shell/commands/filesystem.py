@@ -121,16 +121,15 @@ def transfer(context: Context, places: list[Place], recursive: bool, move: bool 
         raise Failure(f"target '{target}': No such file or directory")
     for here, source in sources:
         goal = posixpath.join(target, posixpath.basename(source.rstrip("/"))) if into else target
-        same_disk = here.host == there.host or not here.on_node(source)
-        start, end = here.name(source), there.name(goal)
+        start, end = here.identity(source), there.identity(goal)
         if not here.exists(source):
             context.complain(f"cannot stat '{source}': No such file or directory")
         elif here.is_folder(source) and not recursive:
             context.complain(f"-r not specified; omitting directory '{source}'")
-        elif same_disk and start == end:
+        elif start == end:
             if here.host == there.host:  # between machines this is no mistake: they share the working folder
                 context.complain(f"'{source}' and '{goal}' are the same file")
-        elif same_disk and (not start or end.startswith(start + "/")):
+        elif not start or end.startswith(start + "/"):
             context.complain(f"cannot {'move' if move else 'copy'} a directory, '{source}', into itself, '{goal}'")
         else:
             with _trying(

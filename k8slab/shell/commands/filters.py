@@ -119,7 +119,8 @@ def tr(context: Context) -> None:
     options, operands = context.options("ds", "delete=d squeeze-repeats=s", anywhere=False)
     sets, text = [characters(operand) for operand in operands], context.stdin.read()
     if not sets or (len(sets) == 1 and not options):
-        raise Failure("missing operand" + "".join(f" after ‘{operand}’" for operand in operands))
+        why = f" after ‘{operands[0]}’\nTwo strings must be given when translating." if sets else ""
+        raise Failure("missing operand" + why)
     if len(sets) > (allowed := 1 if options.keys() == {"d"} else 2):
         raise Failure(f"extra operand ‘{operands[allowed]}’")
     if "d" in options:

@@ -1,7 +1,7 @@
 """jq's command line, around the purejq library."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from k8slab.model.text import Text
@@ -25,14 +25,14 @@ def jq(context: Context) -> int:
     options, operands = context.options("rcesnjSRMC", LONG)
     source, *paths = operands or ["."]
     try:
-        if refused := sorted(set(_names(parse(source))) & set(REFUSED.split())):
-            raise Unsupported(refused[0])
-        program = purejq.compile(source)
+        tree, program = parse(source), purejq.compile(source)  # type: ignore[no-untyped-call]
     except (purejq.JqError, purejq.JqParseError) as error:
         raise Failure(f"error: {error}\njq: 1 compile error", 3) from None
+    if refused := sorted(set(_names(tree)) & set(REFUSED.split())):
+        raise Unsupported(refused[0])
     inputs = [] if "n" in options else context.inputs(paths, "error: Could not open file {path}: {reason}")
     text = "".join(text for _, text in inputs)
-    values = [(line, 0) for line in lines_of(text)] if "R" in options else _values(text)
+    values: Iterable[tuple[Any, int]] = [(line, 0) for line in lines_of(text)] if "R" in options else _values(text)
     if "s" in options or "n" in options:
         whole = None if "n" in options else text if "R" in options else [value for value, _ in values]
         values = [(whole, text.count("\n"))]
@@ -67,7 +67,7 @@ def _take_variables(context: Context) -> dict[str, Any]:
 
 def _names(tree: object) -> Iterator[str]:
     match tree:
-        case ("call", str(name), arguments):
+        case ("call", str(name), list(arguments)):
             yield from (name, f"{name}/{len(arguments)}")
         case ("var", "ENV"):
             yield "ENV"
