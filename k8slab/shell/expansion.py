@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -48,13 +49,10 @@ class Expander:
 
     def text(self, word: str) -> str:
         """Expand without splitting, as on the right of an assignment."""
-        return "".join(map(self._value, self._parts(word)))
+        return "".join(map(self._value, _parts(word)))
 
     def heredoc(self, body: str) -> str:
         return "".join(map(self._value, Parser(body).parts("", quoted=True, escapable="$`\\")))
-
-    def _parts(self, word: str) -> list[Part]:
-        return Parser(re.sub(r"^~(?=/|$)", HOME, word)).parts("")
 
     def _braces(self, word: str) -> Iterator[str]:
         bare = SHIELDED.sub(lambda found: "_" * len(found[0]), word)
@@ -77,7 +75,7 @@ class Expander:
     def _fields(self, word: str) -> Iterator[str]:
         fields: list[list[tuple[str, bool]]] = [[]]
         separators = self.context.state.variables.get("IFS", " \t\n")
-        for part in self._parts(word):
+        for part in _parts(word):
             value = self._value(part)
             splits = separators and not part.quoted and part.kind != "text"
             for index, piece in enumerate(re.split(f"[{re.escape(separators)}]", value) if splits else [value]):
@@ -107,7 +105,7 @@ class Expander:
     def _value(self, part: Part) -> str:
         value = part.text
         if part.kind == "parameter":
-            value = self._parameter(part.text)
+            value = self._parameter(part.text, part.quoted)
         elif part.kind == "arithmetic":
             value = str(self._arithmetic(self.text(part.text).strip()))
         elif part.kind == "command":
@@ -123,7 +121,7 @@ class Expander:
         computed = {"?": str(state.status), "PWD": state.login.cwd, "HOSTNAME": self.context.files.host, "#": "0"}
         return state.variables.get(name, computed.get(name))
 
-    def _parameter(self, text: str) -> str:
+    def _parameter(self, text: str, quoted: bool) -> str:
         found = re.fullmatch(r"(#?)(\w+|[?#])(?:(:?[-+=]|##?|%%?)(.*))?", text, re.DOTALL)
         if not found:
             raise Unsupported(f"${{{text}}}")
@@ -131,6 +129,7 @@ class Expander:
         value = self._variable(name)
         if operation.endswith(("-", "+", "=")):
             missing = value is None or (operation[0] == ":" and not value)
+            word = word.replace("'", "\\'") if quoted and "$(" not in word else word  # within "", they are text
             value = self.text(word) if missing != operation.endswith("+") else value or ""
             if operation.endswith("="):
                 self.context.state.variables[name] = value
@@ -162,6 +161,11 @@ class Expander:
             raise Failure(f"{text}: division by 0") from None
         except (SyntaxError, ValueError):
             raise Unsupported(f"$(({text}))") from None
+
+
+@lru_cache(maxsize=1024)
+def _parts(word: str) -> tuple[Part, ...]:
+    return tuple(Parser(re.sub(r"^~(?=/|$)", HOME, word)).parts(""))
 
 
 def _sequence(text: str) -> Iterator[str] | None:

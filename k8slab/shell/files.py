@@ -8,12 +8,13 @@ import posixpath
 import re
 from dataclasses import dataclass
 
-from k8slab.controllers.machine import STATIC_POD_FOLDER, Machine
+from k8slab.controllers.machine import KUBELET_CONFIG, STATIC_POD_FOLDER, Machine
 from k8slab.shell.folder import Folder
 from k8slab.shell.state import Login
 from k8slab.simulation import Simulation
 
-ON_NODE = re.compile(r"(/etc/kubernetes|/var/lib/kubelet)(/|$)")
+ON_NODE = ("/etc/kubernetes", "/var/lib/kubelet")
+STATIC_POD_PATH = re.compile(r"(?m)^staticPodPath: *[\"']?((?:/[\w.-]+){2,})")
 IN_HOME = re.compile(r"(/root|/home/[^/]+)(/|$)")
 ALWAYS_THERE = ("/tmp/", "/opt/", "/home/", "/var/lib/kubelet/", STATIC_POD_FOLDER + "/")
 FOLDER_MARK = ".keep"  # a machine has only files, so this one stands for an empty folder
@@ -55,7 +56,9 @@ class Files:
         return "/" + posixpath.normpath(posixpath.join(self.login.cwd, path)).lstrip("/")
 
     def on_node(self, path: str) -> bool:
-        return bool(ON_NODE.match(self.absolute(path)))
+        """The kubelet's folder of static pods is the node's own, wherever its configuration has moved it to."""
+        moved = STATIC_POD_PATH.findall(self.machine.files.get(KUBELET_CONFIG, ""))
+        return (self.absolute(path) + "/").startswith(tuple(folder + "/" for folder in (*ON_NODE, *moved)))
 
     def name(self, path: str) -> str:
         """The file's name within the working folder."""
@@ -79,6 +82,9 @@ class Files:
 
     def exists(self, path: str) -> bool:
         return self.is_file(path) or self.is_folder(path)
+
+    def why_no_folder(self, path: str) -> str:
+        return "Not a directory" if self.is_file(path) else REASONS[errno.ENOENT]
 
     def names_in(self, folder: str) -> list[str]:
         if not self.is_folder(folder):

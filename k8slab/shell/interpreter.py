@@ -95,7 +95,7 @@ def _in_subshell(context: Context, node: Node) -> int:
 
 
 def _capture(context: Context, script: str) -> tuple[str, int]:
-    output = StringIO()
+    output, script = StringIO(), re.sub(r"^\s*<(?![<(])", "cat <", script)  # $(< FILE)
     inner = replace(context.subshell(), out=context.run.metered(output.write))
     inner.state.options -= {"errexit"}
     status = to_the_end(lambda: run_script(inner, script))

@@ -1,7 +1,7 @@
 """The small notations that several commands share: POSIX regular expressions, backslash escapes and printf."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from k8slab.shell.errors import Failure, Unsupported
 
@@ -74,7 +74,7 @@ def integer(text: str, complaint: str, status: int = 1) -> int:
     return int(text)
 
 
-def printf(template: str, values: list[str]) -> str:
+def printf(template: str, values: list[str], number: Callable[[str], float] = leading_number) -> str:
     """Fill the template once, taking from `values` what it uses."""
 
     def fill(found: re.Match[str]) -> str:
@@ -85,7 +85,7 @@ def printf(template: str, values: list[str]) -> str:
         value = values.pop(0) if values else ""
         if found[2] in "sb":
             return f"%{found[1]}s" % (unescape(value) if found[2] == "b" else value)
-        return found[0] % (leading_number(value) if found[2] == "f" else int(leading_number(value)))
+        return found[0] % (number(value) if found[2] == "f" else int(number(value)))
 
     return re.sub(r"%%|%([-+0]*\d{0,3}(?:\.\d{0,3})?)([sbdifx])?", fill, template)
 

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import StringIO
 from itertools import groupby
 from pathlib import Path
@@ -61,6 +61,11 @@ class Shell:
         twin = copy(self)
         twin.kubeconfig, twin._state = dict(self.kubeconfig), self._state.fork()
         return twin
+
+    @property
+    def remembered(self) -> object:
+        """Equal for two shells that would treat every command alike, `$?` aside."""
+        return self.kubeconfig, replace(self._state, status=0)
 
     @property
     def logged_in(self) -> bool:

@@ -27,9 +27,15 @@ def printf(context: Context) -> None:
     if not operands:
         raise Failure("usage: printf format [arguments]", 2)
     template, *values = operands
+
+    def number(text: str) -> float:
+        if text and not re.fullmatch(patterns.NUMBER, text):
+            context.complain(f"{text}: invalid number")
+        return patterns.leading_number(text)
+
     while True:
         waiting = len(values)
-        context.out(patterns.printf(unescape(template), values))
+        context.out(patterns.printf(unescape(template), values, number))
         if len(values) in (0, waiting):
             return
 
@@ -149,7 +155,7 @@ def cd(context: Context) -> None:
         path = state.variables.get("OLDPWD", HOME)
         context.out(path + "\n")
     if not files.is_folder(path):
-        raise Failure(f"{path}: {'Not a directory' if files.is_file(path) else 'No such file or directory'}")
+        raise Failure(f"{path}: {files.why_no_folder(path)}")
     state.variables["OLDPWD"] = state.login.cwd
     state.login = state.login._replace(cwd=files.absolute(path))
 

@@ -118,7 +118,7 @@ def transfer(context: Context, places: list[Place], recursive: bool, move: bool 
     *sources, (there, target) = places
     into = there.is_folder(target) or (target.endswith("/") and there.makes_parents(target))
     if len(sources) > 1 and not into:
-        raise Failure(f"target '{target}': No such file or directory")
+        raise Failure(f"target '{target}': {there.why_no_folder(target)}")
     for here, source in sources:
         goal = posixpath.join(target, posixpath.basename(source.rstrip("/"))) if into else target
         start, end = here.identity(source), there.identity(goal)

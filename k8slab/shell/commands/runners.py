@@ -38,6 +38,7 @@ def sleep(context: Context) -> None:
         seconds += float(found[1]) * SECONDS[found[2]]
     context.run.spend(CLUSTER_STEPS + seconds / 10)
     context.run.simulation.advance(seconds)
+    context.run.simulation.settle()
 
 
 def watch(context: Context) -> int:

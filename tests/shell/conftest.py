@@ -1,0 +1,31 @@
+import pytest
+
+from k8slab import kubeadm
+from k8slab.model.versions import VERSIONS
+from k8slab.shell import Shell
+
+
+@pytest.fixture(scope="session")
+def fresh_simulation():
+    return kubeadm.build(["controlplane"], ["node01", "node02"], system_pods=True, version=VERSIONS["1.34"], seed=0)
+
+
+@pytest.fixture
+def simulation(fresh_simulation):
+    return fresh_simulation.fork()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "lab").mkdir()
+    return tmp_path / "lab"
+
+
+@pytest.fixture
+def shell(folder):
+    return Shell(folder)
+
+
+@pytest.fixture
+def sh(shell, simulation):
+    return lambda script, **options: shell.run(script, simulation, **options)
