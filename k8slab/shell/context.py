@@ -117,7 +117,7 @@ class Context:
             except OSError as error:
                 self.complain(complaint.format(path=path, reason=error.strerror))
             else:
-                self.run.spend(len(text) / CHARACTERS_PER_STEP / 10)
+                self.run.spend(len(text) / CHARACTERS_PER_STEP / 4)
                 yield path, text
 
     def lines(self, paths: list[str], complaint: str = "{path}: {reason}") -> list[str]:

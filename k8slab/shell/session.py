@@ -25,7 +25,7 @@ from k8slab.simulation import Simulation
 
 Stream = Literal["stdout", "stderr"]
 TOO_MUCH = Text(
-    "k8slab stops a script that runs too many commands, prints too much or sleeps for days. "
+    "k8slab stops a script that runs too many commands, prints too much or sleeps for years. "
     "Is there a loop that never ends? `for i in 1 2 3; do ...; done` runs a fixed number of times.",
     "脚本执行的命令太多、输出太多或者等待太久时，k8slab 会终止它。"
     "是不是有死循环？可以用 `for i in 1 2 3; do ...; done` 执行固定的次数。",

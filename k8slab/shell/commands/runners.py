@@ -36,7 +36,7 @@ def sleep(context: Context) -> None:
         if not (found := re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+|infinity)([smhd]?)", operand)):
             raise Failure(f"invalid time interval ‘{operand}’")
         seconds += float(found[1]) * SECONDS[found[2]]
-    context.run.spend(CLUSTER_STEPS + seconds / 10)
+    context.run.spend(CLUSTER_STEPS + seconds / 10_000)  # years at most
     context.run.simulation.advance(seconds)
     context.run.simulation.settle()
 
