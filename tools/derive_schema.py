@@ -58,7 +58,7 @@ def go_type(shape: dict) -> str:
 def zero_rule(owner: str, name: str, shape: dict) -> str:
     """What Go does with a zero value: `fill` it in when absent, `keep` it when given, or drop it."""
     type_, names = go_type(shape), {name, f"{owner}.{name}"}
-    if shape.get("default", "none") in ({}, "", 0) and type_ not in OPAQUE:
+    if shape.get("default", "none") in ({}, "", 0) and type_ not in OPAQUE and name != "minReadySeconds":
         return "fill"
     if type_ == "string":
         return "keep" if names & POINTER_STRINGS else ""

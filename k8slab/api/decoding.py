@@ -109,7 +109,7 @@ def _mismatch(value: object, type_: str, path: str, field: str) -> Undecodable:
     if fields_of(owner) and fields_of(owner)[name].type.startswith("map["):
         steps = "".join(steps.partition(name)[:2])
     message = f"json: cannot unmarshal {found} into Go struct field {owner}.{steps} of type {wanted}"
-    return Undecodable(message, [advice.wrong_type(type_, path, value)], value, wanted)
+    return Undecodable(message, [advice.wrong_type(type_, path, value)], value, type_)
 
 
 def _integer(value: object, bits: int) -> int | None:

@@ -3,7 +3,7 @@
 from random import Random
 from typing import TYPE_CHECKING, Literal
 
-from k8slab.api import admission, advice, limits, preparation, quota
+from k8slab.api import admission, advice, limits, preparation, quota, unmodelled
 from k8slab.api.decoding import Decoder, Undecodable
 from k8slab.api.errors import Advice, ApiError, conflict
 from k8slab.api.kinds import KINDS
@@ -69,7 +69,7 @@ def decode_request(api: "ApiServer", manifest: Manifest, fields: FieldValidation
 
 def for_creation(api: "ApiServer", manifest: Manifest, fields: FieldValidation | None, random: Random) -> Resource:
     kind = manifest["kind"] if not fields else manifest.get("kind")
-    from_template = not fields and kind == "Pod" and "dnsPolicy" in manifest["spec"]
+    from_template = not fields and kind == "Pod" and _is_defaulted(manifest["spec"])
     if from_template:
         manifest = {**manifest, "spec": preparation.with_pod_defaults(manifest["spec"])}
     elif fields or kind != "Event":
@@ -84,12 +84,18 @@ def for_creation(api: "ApiServer", manifest: Manifest, fields: FieldValidation |
         metadata["name"] = _free_name(api, manifest, random)
     metadata.update(uid=new_uid(random), creationTimestamp=api.clock.timestamp)
     item = view(_prepared(api, {**manifest, "metadata": metadata}, random))
-    if not trusted:
-        validate(api, item, None)
+    warnings = [] if trusted else validate(item, None, api.version)
     _check_policies(api, item, None)
     if api.store.find(item.kind, item.name, item.namespace):
         raise ApiError("AlreadyExists", f'{KINDS[item.kind].resource} "{item.name}" already exists')
+    if fields:
+        api.warnings += warnings
+        api.notes += unmodelled.notes(item)
     return item
+
+
+def _is_defaulted(spec: Manifest) -> bool:
+    return "dnsPolicy" in spec and all("terminationMessagePath" in c for c in spec.get("containers", ()))
 
 
 def _free_name(api: "ApiServer", manifest: Manifest, random: Random) -> str:
@@ -117,6 +123,8 @@ def _prepared(api: "ApiServer", manifest: Manifest, random: Random) -> Manifest:
             return preparation.new_job(manifest)
         case "Service":
             return preparation.with_addresses(api.store, manifest, None, random)
+        case "PersistentVolume":
+            manifest["status"]["lastPhaseTransitionTime"] = api.clock.timestamp
         case "Namespace":
             manifest["spec"] = {"finalizers": ["kubernetes"]}
         case "DaemonSet":
@@ -127,31 +135,34 @@ def _prepared(api: "ApiServer", manifest: Manifest, random: Random) -> Manifest:
 def for_update(api: "ApiServer", old: Resource, manifest: Manifest, checked: bool, random: Random) -> Resource:
     """`manifest` is decoded already. The old object comes back if nothing would change."""
     given = manifest["metadata"]
-    if checked and given.get("uid", old.uid) != old.uid:
-        why = f"Precondition failed: UID in precondition: {given['uid']}, UID in object meta: {old.uid}"
-        raise conflict(KINDS[old.kind].resource, old.name, why, [Advice(STALE, "metadata.uid")])
     if checked and given.get("resourceVersion") not in (None, old.metadata["resourceVersion"]):
         raise conflict(KINDS[old.kind].resource, old.name, MODIFIED, [Advice(STALE, "metadata.resourceVersion")])
     metadata = changed(given, **{name: old.metadata.get(name) for name in (*SERVER_OWNED, "resourceVersion")})
     metadata = {name: value for name, value in metadata.items() if value not in ([], {})}
     manifest = changed(manifest, metadata=metadata, status=old.manifest.get("status"))
     if checked:
-        manifest = _carried_over(api, old, manifest, random)
-    if manifest == old.manifest:
-        return old
+        metadata["uid"] = given.get("uid", old.uid)
+        # A controller's writes are not decoded, so the stored spec may spell the same thing another way.
+        before = view(decode_request(api, old.manifest, "Ignore"))
+        after = view(_carried_over(api, old, manifest, random))
+        manifest = changed(manifest, spec=(old if after.spec == before.spec else after).manifest.get("spec"))
     new = view(manifest)
-    if "generation" in metadata and (
-        new.spec != old.spec or (old.kind == "Deployment" and new.annotations != old.annotations)
-    ):
-        metadata["generation"] += 1
     if old.kind == "DaemonSet":
         count = old.annotations.get(TEMPLATE_GENERATION, "1")
         count = int(count if count.isdecimal() else 1) + (new.spec["template"] != old.spec["template"])
         metadata["annotations"] = {**new.annotations, TEMPLATE_GENERATION: str(count)}
+    if manifest == old.manifest:
+        return old
+    if "generation" in metadata and (
+        new.spec != old.spec or (old.kind == "Deployment" and new.annotations != old.annotations)
+    ):
+        metadata["generation"] += 1
     if checked:
-        validate(api, new, old)
+        warnings = validate(after, before, api.version)
         _check_policies(api, new, old)
-    return old if manifest == old.manifest else new
+        api.warnings += warnings
+        api.notes += [note for note in unmodelled.notes(new) if note not in unmodelled.notes(old)]
+    return new
 
 
 def _carried_over(api: "ApiServer", old: Resource, manifest: Manifest, random: Random) -> Manifest:

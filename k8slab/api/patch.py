@@ -13,6 +13,7 @@ from k8slab.model.text import Text
 PatchType = Literal["strategic", "merge", "json"]
 ORDER, REMOVE, RETAIN, DIRECTIVE = "$setElementOrder/", "$deleteFromPrimitiveList/", "$retainKeys", "$patch"
 UNKNOWN = Field("")
+GO_KINDS = {bool: "bool", int: "int64", float: "float64", list: "slice", dict: "map"}
 REJECTED = "the server rejected our request due to an error in our request"
 NEEDS_KEY = Text(
     "Items of this list are matched by `{key}`, so each one needs it.",
@@ -34,14 +35,25 @@ def apply_patch(manifest: Manifest, patch: object, type_: PatchType) -> Manifest
     if not isinstance(patch, dict):
         found = {list: "array", str: "string", bool: "bool"}.get(type(patch), "number")
         message = f"json: cannot unmarshal {found} into Go value of type map[string]interface {{}}"
-        raise ApiError("BadRequest", f"error decoding patch: {message}", [Advice(WRONG_TYPE)])
+        raise ApiError("BadRequest", "error decoding patch: " * (type_ == "merge") + message, [Advice(WRONG_TYPE)])
     return dict(_merge(manifest, patch)) if type_ == "merge" else _strategic(manifest, patch, manifest["kind"])
 
 
 def undecodable(error: Undecodable, patch: object, patched: Manifest, type_: PatchType) -> ApiError:
     """The refusal of a patch whose result is not a well-typed object."""
     shown = go_print(patch) if type_ == "strategic" else json.dumps(patched, separators=(",", ":"), sort_keys=True)
-    return Invalid("", "", [FieldError("patch", f"Invalid value: {go_json(shown)}: {error.message}")], error.advice)
+    why = _conversion_fault(error.found, error.wanted) if type_ == "strategic" and error.wanted else error.message
+    return Invalid("", "", [FieldError("patch", f"Invalid value: {go_json(shown)}: {why}")], error.advice)
+
+
+def _conversion_fault(found: object, wanted: str) -> str:
+    """A strategic patch is converted from a map and not decoded from JSON, so its errors read differently."""
+    kind = GO_KINDS.get(type(found), "string")
+    if wanted.startswith(("[]", "map[")):
+        return f"cannot restore {'slice' if wanted[0] == '[' else 'map'} from {kind}"
+    if wanted[0].isupper():
+        return f"cannot restore struct from: {kind}"
+    return "cannot convert int64 to string" if (kind, wanted) == ("int64", "string") else f"unrecognized type: {wanted}"
 
 
 def _json_patch(manifest: Manifest, patch: object) -> Manifest:
@@ -84,7 +96,7 @@ def _strategic(original: Manifest, patch: Manifest, type_: str) -> Manifest:
     result = {name: value for name, value in original.items() if name in patch.get(RETAIN, original)}
     for name in dict.fromkeys(name.removeprefix(ORDER).removeprefix(REMOVE) for name in patch if name != RETAIN):
         field, old, new = fields_of(type_).get(name, UNKNOWN), result.get(name), patch.get(name, [])
-        if new is None:
+        if new is None or (old is None and _directive(new)):
             result.pop(name, None)
         elif isinstance(new, dict) and field.strategy != "replace":
             result[name] = _strategic(old if isinstance(old, dict) else {}, new, field.type)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from copy import copy
 from typing import Literal
 
-from k8slab.api import admission, eviction, intake, preparation
+from k8slab.api import admission, eviction, intake, preparation, unmodelled
 from k8slab.api.clock import Clock
 from k8slab.api.decoding import Undecodable
 from k8slab.api.errors import Advice, ApiError, FieldError, conflict, forbidden, not_found
@@ -73,7 +73,7 @@ class ApiServer:
         if fields and manifest.get("kind") == "Binding":
             return self._create_binding(view(intake.decode_request(self, manifest, fields)), dry_run)
         item = intake.for_creation(self, manifest, fields, copy(self.random) if dry_run else self.random)
-        if fields and "resourceVersion" in item.metadata:
+        if fields and not dry_run and "resourceVersion" in item.metadata:
             advice = Advice(FROM_A_LIVE_OBJECT, "metadata.resourceVersion")
             raise ApiError("", "resourceVersion should not be set on objects to be created", [advice])
         return item if dry_run else self._write(None, item.manifest)
@@ -83,7 +83,13 @@ class ApiServer:
     ) -> Resource:
         """Replace an object, its status aside. If that changes nothing, the very same Resource comes back."""
         given = view(intake.decode_request(self, manifest, fields) if fields else manifest)
-        return self._replace(self.get(given.kind, given.name, given.namespace), given.manifest, bool(fields), dry_run)
+        old = self.get(given.kind, given.name, given.namespace)
+        if fields and given.uid not in ("", old.uid):
+            key = f"/{KINDS[old.kind].plural}/{old.full_name}"
+            why = f"StorageError: invalid object, Code: 4, Key: {key}, ResourceVersion: 0, AdditionalErrorMsg: "
+            why += f"Precondition failed: UID in precondition: {given.uid}, UID in object meta: {old.uid}"
+            raise conflict(KINDS[old.kind].resource, old.name, why, [Advice(intake.STALE, "metadata.uid")])
+        return self._replace(old, given.manifest, bool(fields), dry_run)
 
     def patch(
         self,
@@ -115,6 +121,7 @@ class ApiServer:
         if intake.has_generation(self, item.kind):
             metadata.setdefault("generation", 1)
         manifest = {**item.manifest, "metadata": metadata}
+        self.notes += [note for note in unmodelled.notes(item) if note not in self.notes]
         if item.kind == "Pod":
             manifest["status"] = {"phase": "Pending", "qosClass": preparation.qos_class(item.spec), **item.status}
             if "priority" not in item.spec:

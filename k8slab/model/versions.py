@@ -7,57 +7,90 @@ from dataclasses import dataclass
 class Version:
     name: str
     release: str  # the patch release that the conformance suite compares with
+    etcd: str  # the image tags that its kubeadm installs
+    coredns: str
     names_untolerated_taint: bool
     claims_note: str  # what DynamicResources adds to every FailedScheduling message
     after_refusal: str  # what replaces the preemption part of that message when a PreFilter refuses the pod
     prefilter_exclusion: str  # the reason for a node that a plugin's PreFilter leaves out
     sorts_victims: bool  # victims under a budget are not simply ranked first
     loose_namespace_selector: bool  # a new pod's selector that only excludes namespaces matches them all
+    sidecars_everywhere: bool  # sidecars count in host ports and a node's fullness, init containers in ImageLocality
     balances_best_effort: bool  # BalancedAllocation scores a pod that requests nothing
     oversized_is_unresolvable: bool  # preemption skips a node that is smaller than the pod
     queueing_hints: bool  # a waiting pod is retried only after a change that could help it
+    scaling_event: tuple[str, str]  # how a Deployment reports a ReplicaSet's new size: from zero, and from more
+    created_event: str
     node_grace_seconds: int  # silence before a node's Ready condition becomes Unknown
     recent_fields: bool  # the API has the fields that schema.json marks as recent
     pod_generation: bool  # a pod's metadata.generation counts changes to its spec
     merges_label_keys: bool  # matchLabelKeys go into a new pod's selectors; before, affinity terms lost them
+    strict_validation: bool  # node affinity values must be label values, and the master label draws a warning
     json_in_errors: bool  # a refusal prints a map or struct as JSON, and not in Go's syntax
+    deleted_from_namespace: bool  # `kubectl delete` names the namespace
+    impatient_force: bool  # `apply --force` does not wait for the old object to go
+    spaced_drain_error: bool  # `due to error: ...`, with the space
+    unmanaged_pods: str  # how `kubectl drain` names bare pods when it refuses
+    null_creation_time: bool  # a manifest that kubectl generates has `creationTimestamp: null`
 
 
 VERSIONS = {
     "1.34": Version(
         name="1.34",
         release="v1.34.3",
+        etcd="3.6.5-0",
+        coredns="v1.12.1",
         names_untolerated_taint=False,
         claims_note="no new claims to deallocate, ",
         after_refusal="not found",
         prefilter_exclusion="node(s) didn't satisfy plugin(s) [{}]",
         sorts_victims=True,
         loose_namespace_selector=True,
+        sidecars_everywhere=True,
         balances_best_effort=False,
         oversized_is_unresolvable=True,
         queueing_hints=True,
+        scaling_event=("from {before} to {after}", "from {before} to {after}"),
+        created_event="Created container: {}",
         node_grace_seconds=50,
         recent_fields=True,
         pod_generation=True,
         merges_label_keys=True,
+        strict_validation=True,
         json_in_errors=True,
+        deleted_from_namespace=True,
+        impatient_force=True,
+        spaced_drain_error=True,
+        unmanaged_pods="cannot delete Pods that declare no controller",
+        null_creation_time=False,
     ),
     "1.29": Version(
         name="1.29",
         release="v1.29.4",
+        etcd="3.5.12-0",
+        coredns="v1.11.1",
         names_untolerated_taint=True,
         claims_note="",
         after_refusal="",
         prefilter_exclusion="node is filtered out by the prefilter result",
         sorts_victims=False,
         loose_namespace_selector=False,
+        sidecars_everywhere=False,
         balances_best_effort=True,
         oversized_is_unresolvable=False,
         queueing_hints=False,
+        scaling_event=("to {after}", "to {after} from {before}"),
+        created_event="Created container {}",
         node_grace_seconds=40,
         recent_fields=False,
         pod_generation=False,
         merges_label_keys=False,
+        strict_validation=False,
         json_in_errors=False,
+        deleted_from_namespace=False,
+        impatient_force=False,
+        spaced_drain_error=False,
+        unmanaged_pods="Pods declare no controller",
+        null_creation_time=True,
     ),
 }

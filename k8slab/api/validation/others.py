@@ -1,0 +1,108 @@
+"""The rules for nodes, classes, Services, configuration and a namespace's policies."""
+
+from k8slab.api.validation import fixes, names, pods, scheduling
+from k8slab.api.validation.report import Report, choose, each
+from k8slab.api.wording import go_fields
+from k8slab.model.quantity import parse
+from k8slab.model.resource import Resource
+
+SYSTEM_CLASSES = ("system-cluster-critical", "system-node-critical")
+LIMIT_TYPES = ("Container", "Pod", "PersistentVolumeClaim")
+SCOPES = ("BestEffort", "NotBestEffort", "Terminating", "NotTerminating", "PriorityClass", "CrossNamespacePodAffinity")
+BOUNDS_IN_ORDER = (  # the smaller, the larger, the one that is blamed, the one whose value is shown, and the complaint
+    ("min", "max", "min", "min", "min value {} is greater than max value {}"),
+    ("min", "defaultRequest", "defaultRequest", "defaultRequest", "min value {} is greater than default request value {}"),
+    ("defaultRequest", "max", "defaultRequest", "defaultRequest", "default request value {} is greater than max value {}"),
+    ("defaultRequest", "default", "defaultRequest", "defaultRequest",
+     "default request value {} is greater than default limit value {}"),
+    ("min", "default", "default", "min", "min value {} is greater than default value {}"),
+    ("default", "max", "default", "max", "default value {} is greater than max value {}"),
+)  # fmt: skip
+
+
+def node(report: Report, item: Resource) -> None:
+    scheduling.taints(report, item.spec)
+
+
+def priority_class(report: Report, item: Resource) -> None:
+    if item.name not in SYSTEM_CLASSES:
+        if item.name.startswith("system-"):
+            why = "priority class names with 'system-' prefix are reserved for system use only."
+            why += f" error: {item.name} is not a known system priority class"
+            report.forbidden("metadata.name", why, fixes.RESERVED)
+        elif item.manifest["value"] > 10**9:
+            report.forbidden("value", "maximum allowed value of a user defined priority is 1000000000", fixes.RESERVED)
+    report.one_of("preemptionPolicy", item.manifest["preemptionPolicy"], pods.POLICIES)
+
+
+def runtime_class(report: Report, item: Resource) -> None:
+    report.name("handler", item.manifest["handler"], names.LABEL)
+    pods.resources(report, {"limits": item.manifest.get("overhead", {}).get("podFixed", {})}, "overhead")
+    placement = item.manifest.get("scheduling", {})
+    report.labels("scheduling.nodeSelector", placement.get("nodeSelector", {}))
+    scheduling.tolerations(report, placement, "scheduling.tolerations")
+
+
+def service(report: Report, item: Resource) -> None:
+    spec, ports = item.spec, list(each(item.spec, "ports", "spec"))
+    headless = spec.get("clusterIP") == "None"
+    if not headless and spec["type"] != "ExternalName":
+        report.present(spec, "ports", "spec")
+    if headless and spec["type"] in ("NodePort", "LoadBalancer"):
+        why = f"may not be set to 'None' for {spec['type']} services"
+        report.invalid("spec.clusterIPs[0]", "None", why, fixes.REMOVE.format(field="clusterIP"))
+    seen: set[str] = set()
+    for path, port in ports:
+        if ("name" in port or len(ports) > 1) and report.present(port, "name", path):
+            report.name(f"{path}.name", port["name"], names.LABEL)
+            report.unique(f"{path}.name", port["name"], seen)
+        pods.port_number(report, f"{path}.port", port["port"])
+        report.one_of(f"{path}.protocol", port["protocol"], pods.PROTOCOLS)
+        if isinstance(target := port["targetPort"], int):
+            pods.port_number(report, f"{path}.targetPort", target)
+        else:
+            pods.port_name(report, f"{path}.targetPort", target)
+    report.labels("spec.selector", spec.get("selector", {}))
+    report.one_of("spec.type", spec["type"], "ClusterIP ExternalName LoadBalancer NodePort")
+    for path, port in ports:
+        if "nodePort" in port and spec["type"] == "ClusterIP":
+            report.forbidden(f"{path}.nodePort", "may not be used when `type` is 'ClusterIP'")
+        key = go_fields({}, name="", protocol=port["protocol"], appProtocol=None, port=port["port"], targetPort=0)
+        report.unique(path, key | {"NodePort": 0}, seen)
+
+
+def configuration(report: Report, item: Resource) -> None:
+    for key in item.manifest.get("data", {}):
+        report.name(f"data[{key}]", key, names.CONFIG_KEY)
+
+
+def limit_range(report: Report, item: Resource) -> None:
+    seen: set[str] = set()
+    for path, bounds in each(item.spec, "limits", "spec"):
+        if (type_ := bounds["type"]) not in LIMIT_TYPES and "/" not in type_:
+            why = "must be a standard limit type or fully qualified"
+            report.invalid(f"{path}.type", type_, why, choose(type_, LIMIT_TYPES))
+        report.unique(f"{path}.type", type_, seen)
+        for field in ("default", "defaultRequest"):
+            if type_ == "Pod" and field in bounds:
+                report.forbidden(f"{path}.{field}", "may not be specified when `type` is 'Pod'")
+        for small, large, blamed, shown, why in BOUNDS_IN_ORDER:
+            for name, low in bounds.get(small, {}).items():
+                if parse(low) > parse(high := bounds.get(large, {}).get(name, low)):
+                    report.invalid(
+                        f"{path}.{blamed}[{name}]", bounds[shown][name], why.format(low, high), fixes.ORDERED
+                    )
+
+
+def resource_quota(report: Report, item: Resource) -> None:
+    pods.quantities(report, item.spec.get("hard", {}), "spec.hard", of="quota")
+    for scope in (scopes := item.spec.get("scopes", [])):
+        if scope not in SCOPES:
+            report.invalid("spec.scopes", scopes, "unsupported scope", choose(scope, SCOPES))
+    at = "spec.scopeSelector.matchExpressions"
+    for expression in item.spec.get("scopeSelector", {}).get("matchExpressions", ()):
+        if (scope := expression["scopeName"]) not in SCOPES:
+            report.invalid(f"{at}.scopeName", scope, "unsupported scope", choose(scope, SCOPES))
+        if (operator := expression["operator"]) not in scheduling.LABEL_OPERATORS:
+            fix = choose(operator, scheduling.LABEL_OPERATORS)
+            report.invalid(f"{at}.operator", operator, "not a valid selector operator", fix)

@@ -1,0 +1,172 @@
+"""The rules for the kinds that make pods from a template, and for disruption budgets."""
+
+from k8slab.api.validation import fixes, names, pods, scheduling, storage
+from k8slab.api.validation.report import Report, choose, each
+from k8slab.api.wording import go_fields
+from k8slab.model.resource import Manifest, Resource
+from k8slab.model.selectors import Selector
+
+MOST_PODS = 50_000
+
+
+def _size(report: Report, spec: Manifest, field: str) -> None:
+    report.not_negative(spec, "spec", field)
+    if spec.get(field, 0) > MOST_PODS:
+        report.invalid(f"spec.{field}", spec[field], f"k8slab simulates at most {MOST_PODS}", fixes.TOO_MANY)
+
+
+def _selector(report: Report, item: Resource) -> None:
+    selector, labels = item.spec.get("selector"), item.spec["template"]["metadata"].get("labels")
+    if selector is None and item.kind != "DaemonSet":
+        report.required("spec.selector", fix=fixes.SELECTOR)
+    before = len(report.causes)
+    scheduling.label_selector(report, selector or {}, "spec.selector")
+    if len(report.causes) > before:
+        report.invalid("spec.selector", selector, "invalid label selector", fixes.SELECTOR, "LabelSelector")
+    elif selector == {} and item.kind != "Job":
+        why = f"empty selector is invalid for {item.kind.lower().replace('replicaset', 'deployment')}"
+        report.invalid("spec.selector", selector, why, fixes.SELECTOR, "LabelSelector")
+    elif not Selector.parse(selector).matches(labels or {}):
+        why = "`selector` does not match template `labels`"
+        report.invalid("spec.template.metadata.labels", labels, why, fixes.SELECTOR, "map[string]string")
+
+
+def _template(report: Report, template: Manifest, at: str = "spec.template") -> None:
+    report.labels(f"{at}.labels", template["metadata"].get("labels", {}))
+    for key in template["metadata"].get("annotations", {}):
+        report.label_key(f"{at}.annotations", key.lower())
+    pods.pod_spec(report, template["spec"], f"{at}.spec")
+
+
+def _lasting_template(report: Report, template: Manifest, owner: str) -> None:
+    _template(report, template)
+    report.one_of("spec.template.spec.restartPolicy", template["spec"]["restartPolicy"], "Always")
+    if "activeDeadlineSeconds" in template["spec"]:
+        why = f"activeDeadlineSeconds in {owner} is not Supported"
+        report.forbidden("spec.template.spec.activeDeadlineSeconds", why)
+
+
+def _share(report: Report, holder: Manifest, field: str, at: str) -> int | None:
+    """Check a count or a percentage, and give its number."""
+    value = holder.get(field, 0)
+    if isinstance(value, int):
+        report.not_negative(holder, at, field)
+        return value
+    for why in (faults := names.PERCENT.faults(value)):
+        report.invalid(f"{at}.{field}", value, why, fixes.PERCENT, "IntOrString")
+    return None if faults else int(value[:-1])
+
+
+def _at_most_all(report: Report, holder: Manifest, field: str, at: str) -> None:
+    value = holder.get(field)
+    if isinstance(value, str) and not names.PERCENT.faults(value) and int(value[:-1]) > 100:
+        report.invalid(f"{at}.{field}", value, "must not be greater than 100%", fixes.PERCENT, "IntOrString")
+
+
+def _dumped(strategy: Manifest) -> Manifest:
+    return go_fields(strategy, type="", rollingUpdate=None)
+
+
+def replica_set(report: Report, item: Resource) -> None:
+    _size(report, item.spec, "replicas")
+    _selector(report, item)
+    _lasting_template(report, item.spec["template"], "ReplicaSet")
+
+
+def deployment(report: Report, item: Resource) -> None:
+    replica_set(report, item)
+    spec, strategy, at = item.spec, item.spec["strategy"], "spec.strategy.rollingUpdate"
+    report.one_of("spec.strategy", strategy["type"], "Recreate RollingUpdate", _dumped(strategy))
+    if strategy["type"] == "Recreate" and "rollingUpdate" in strategy:
+        report.forbidden(at, "may not be specified when strategy `type` is 'Recreate'", fixes.RECREATE_STRATEGY)
+    if strategy["type"] == "RollingUpdate":
+        rolling = strategy["rollingUpdate"]
+        if [_share(report, rolling, field, at) for field in ("maxUnavailable", "maxSurge")] == [0, 0]:
+            why = "may not be 0 when `maxSurge` is 0"
+            report.invalid(f"{at}.maxUnavailable", rolling["maxUnavailable"], why, fixes.STUCK, "IntOrString")
+        _at_most_all(report, rolling, "maxUnavailable", at)
+    report.not_negative(spec, "spec", "minReadySeconds", "revisionHistoryLimit", "progressDeadlineSeconds")
+    if (deadline := spec["progressDeadlineSeconds"]) <= spec.get("minReadySeconds", 0):
+        fix = fixes.LARGER.format(big="progressDeadlineSeconds", small="minReadySeconds")
+        report.invalid("spec.progressDeadlineSeconds", deadline, "must be greater than minReadySeconds", fix)
+
+
+def daemon_set(report: Report, item: Resource) -> None:
+    _selector(report, item)
+    _lasting_template(report, item.spec["template"], "DaemonSet")
+    report.not_negative(item.spec, "spec", "minReadySeconds", "revisionHistoryLimit")
+    strategy, at = item.spec["updateStrategy"], "spec.updateStrategy.rollingUpdate"
+    report.one_of("spec.updateStrategy", strategy["type"], "RollingUpdate OnDelete", _dumped(strategy))
+    if strategy["type"] == "RollingUpdate":
+        rolling = strategy["rollingUpdate"]
+        unavailable, surge = (_share(report, rolling, field, at) for field in ("maxUnavailable", "maxSurge"))
+        for field in ("maxUnavailable", "maxSurge"):
+            _at_most_all(report, rolling, field, at)
+        if unavailable and surge:
+            why = "may not be set when maxUnavailable is non-zero"
+            fix = fixes.EITHER.format(one="maxSurge", other="maxUnavailable")
+            report.invalid(f"{at}.maxSurge", rolling["maxSurge"], why, fix, "IntOrString")
+        elif not unavailable and not surge:
+            report.required(f"{at}.maxUnavailable", "cannot be 0 when maxSurge is 0", fixes.STUCK)
+
+
+def stateful_set(report: Report, item: Resource) -> None:
+    spec, strategy, template = item.spec, item.spec["updateStrategy"], item.spec["template"]
+    for path, value, shown, choices in (
+        ("spec.podManagementPolicy", spec["podManagementPolicy"], None, ("OrderedReady", "Parallel")),
+        ("spec.updateStrategy", strategy["type"], _dumped(strategy), ("RollingUpdate", "OnDelete")),
+    ):
+        if value not in choices:
+            report.invalid(path, shown or value, "must be '{}' or '{}'".format(*choices), choose(value, choices))
+    report.not_negative(strategy.get("rollingUpdate", {}), "spec.updateStrategy.rollingUpdate", "partition")
+    claims = each(spec, "volumeClaimTemplates", "spec")
+    for path, claim in claims:
+        storage.claim_spec(report, claim["spec"], f"{path}.spec")
+    _size(report, spec, "replicas")
+    report.not_negative(spec, "spec", "minReadySeconds")
+    report.not_negative(spec.get("ordinals", {}), "spec.ordinals", "start")
+    _selector(report, item)
+    claimed = [claim["metadata"].get("name", "") for _, claim in claims]
+    volumes = [{"name": name, "persistentVolumeClaim": {"claimName": name}} for name in claimed]
+    volumes += [volume for volume in template["spec"].get("volumes", ()) if volume["name"] not in claimed]
+    _lasting_template(report, {**template, "spec": {**template["spec"], "volumes": volumes}}, "StatefulSet")
+
+
+def job(report: Report, item: Resource) -> None:
+    spec = item.spec
+    _size(report, spec, "parallelism")
+    _job_spec(report, spec, "spec")
+    selector = spec.get("selector", {}).get("matchLabels", {})
+    if not spec["manualSelector"] and item.uid not in selector.values():
+        report.invalid("spec.selector", spec.get("selector"), "`selector` not auto-generated", fixes.JOB_SELECTOR)
+    if item.name:
+        _selector(report, item)
+
+
+def _job_spec(report: Report, spec: Manifest, at: str) -> None:
+    report.not_negative(spec, at, "completions", "activeDeadlineSeconds", "backoffLimit", "ttlSecondsAfterFinished")
+    report.one_of(f"{at}.completionMode", spec.get("completionMode"), "NonIndexed Indexed")
+    if spec.get("completionMode") == "Indexed" and "completions" not in spec:
+        report.required(f"{at}.completions", "when completion mode is Indexed")
+    _template(report, spec["template"], f"{at}.template")
+    if spec["template"]["spec"]["restartPolicy"] == "Always":
+        report.required(f"{at}.template.spec.restartPolicy", 'valid values: "OnFailure", "Never"', fixes.JOB_RESTART)
+
+
+def cron_job(report: Report, item: Resource) -> None:
+    report.present(item.spec, "schedule", "spec")
+    _job_spec(report, item.spec["jobTemplate"]["spec"], "spec.jobTemplate.spec")
+
+
+def disruption_budget(report: Report, item: Resource) -> None:
+    spec = item.spec
+    if "minAvailable" in spec and "maxUnavailable" in spec:
+        shown = go_fields(spec, minAvailable=None, selector=None, maxUnavailable=None, unhealthyPodEvictionPolicy=None)
+        fix = fixes.EITHER.format(one="minAvailable", other="maxUnavailable")
+        report.invalid("spec", shown, "minAvailable and maxUnavailable cannot be both set", fix)
+    for field in ("minAvailable", "maxUnavailable"):
+        _share(report, spec, field, "spec")
+        _at_most_all(report, spec, field, "spec")
+    scheduling.label_selector(report, spec.get("selector", {}), "spec.selector")
+    policy = spec.get("unhealthyPodEvictionPolicy")
+    report.one_of("spec.unhealthyPodEvictionPolicy", policy, "AlwaysAllow IfHealthyBudget")
