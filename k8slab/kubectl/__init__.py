@@ -35,21 +35,32 @@ ROOT = Command(
     Text("Control the simulated cluster.", "操作模拟集群。"),
     missing="auth autoscale certificate completion diff kustomize options plugin proxy",
 )
+LISTED_ORDER = """create expose run set explain get edit delete rollout scale autoscale certificate cluster-info top
+    cordon uncordon drain taint describe logs attach exec port-forward proxy cp auth debug events diff apply patch
+    replace wait kustomize label annotate completion config plugin version api-versions api-resources
+    options"""  # that of kubectl's suggestions
+TAKEN = Text(
+    "That name is taken. Change the object with `kubectl apply` or `edit`, delete it first, or choose another name.",
+    "这个名称已被占用。可以用 `kubectl apply` 或 `edit` 修改它，也可以先删除它，或者换一个名称。",
+)
 SYNONYMS = {"list": "get", "ps": "get", "rm": "delete"}
 
 
 def run(args: list[str], terminal: Terminal) -> int:
     """Run one command line, given without the word kubectl, and return its exit status."""
-    simulation = terminal.simulation
+    command = ROOT
     try:
         command, words = _find([*args[1:], "-h"] if args[:1] == ["help"] else args)
         parsed = flags.parse(words, (*flags.GLOBAL, *command.flags), command.unsupported, command.path)
     except Failure as failure:
-        return _fail([failure], terminal)
+        return _fail([failure], terminal, command)
     call = Call(command, parsed, terminal)
     with call.attempt():
         if call.flags["help"] or not command.run:
-            call.print(_help(command))
+            (call.print if call.flags["help"] or command is ROOT else call.warn)(_help(command))
+            call.status = int(not call.flags["help"] and command is not ROOT)
+        elif command.required and command.required not in call.given:
+            raise Failure(f'required flag(s) "{command.required}" not set')
         elif call.flags["context"] not in ("", terminal.kubeconfig.get("context", "kubernetes-admin@kubernetes")):
             hint = Text(
                 "k8slab has one cluster: leave out `--context`.", "k8slab 只有一个集群，去掉 `--context` 即可。"
@@ -58,8 +69,8 @@ def run(args: list[str], terminal: Terminal) -> int:
         else:
             command.run(call)
     call.show_warnings()
-    status = _fail(call.errors, terminal) if call.errors else call.status
-    simulation.settle()
+    status = _fail(call.errors, terminal, command) if call.errors else call.status
+    terminal.simulation.settle()
     return status
 
 
@@ -73,7 +84,7 @@ def complete(words: list[str], terminal: Terminal) -> list[str]:
         if before[-1:] in (["-n"], ["--namespace"]):
             options = [namespace.name for namespace in store.all("Namespace")]
         elif last.startswith("-"):
-            options = [f"--{flag.name}" for flag in known]
+            options = [f"--{flag.name}" for flag in known if not flag.hidden]
         elif subcommands := _subcommands(command):
             options = list(subcommands)
         else:
@@ -91,11 +102,15 @@ def complete(words: list[str], terminal: Terminal) -> list[str]:
     return sorted(option for option in options if option.startswith(last))
 
 
-def _fail(errors: list[Error], terminal: Terminal) -> int:
+def _fail(errors: list[Error], terminal: Terminal, command: Command) -> int:
     terminal.err(report(errors).removesuffix("\n") + "\n")
     for error in errors:
-        hints = [error.hint] if isinstance(error, Failure) else [advice.text for advice in error.advice]
-        terminal.hints.extend(hint for hint in hints if hint and hint not in terminal.hints)
+        hints = [advice.text for advice in error.advice]
+        if not hints and error.message.endswith("already exists"):
+            hints = [TAKEN]
+        elif not hints and isinstance(error, Failure):
+            hints = [SEE_HELP.format(command=command.path)]
+        terminal.hints.extend(hint for hint in hints if hint not in terminal.hints)
     return 1
 
 
@@ -126,8 +141,11 @@ def _find(args: list[str]) -> tuple[Command, list[str]]:
             raise unsupported(f"{command.path} {word}")
         elif command.run:
             break
+        elif command is ROOT and index and not words[0].startswith(("-n", "--namespace", "--context")):
+            hint = Text("Put `{flag}` after the verb.", "请把 `{flag}` 放到子命令后面。").format(flag=words[0])
+            raise Failure(f"flags cannot be placed before plugin name: {words[0]}", hint, prefix="Error: ")
         else:
-            raise _unknown(word, command)
+            raise _unknown(word, command, words[index:])
     return command, words
 
 
@@ -144,15 +162,16 @@ def _first_argument(words: list[str], command: Command) -> int | None:
     return None
 
 
-def _unknown(word: str, parent: Command) -> Failure:
+def _unknown(word: str, parent: Command, words: list[str]) -> Failure:
     names = list(VERBS if parent is ROOT else _subcommands(parent))
     hint = did_you_mean(word, names) or SEE_HELP.format(command=parent.path)
-    every = [*names, *parent.missing.split()]
+    every = LISTED_ORDER.split()
     near = [
         n for n in every if _distance(word.lower(), n) <= 2 or n.startswith(word.lower()) or SYNONYMS.get(word) == n
     ]
     if parent is not ROOT:
-        return Failure(f"unknown command {flags.quote(word)}\nSee '{parent.path} -h' for help and examples", hint)
+        said = " ".join(word for word in words if not word.startswith("-"))
+        return Failure(f"unknown command {flags.quote(said)}\nSee '{parent.path} -h' for help and examples", hint)
     suggestions = "\n\nDid you mean this?\n" + "".join(f"\t{name}\n" for name in near) if near else ""
     return Failure(f'unknown command {flags.quote(word)} for "kubectl"{suggestions}', hint)
 
@@ -173,7 +192,7 @@ def _help(command: Command) -> str:
     sections = {
         "Examples": [f"kubectl {example}" for example in command.examples],
         "Available Commands": [f"{name:<20}{child.summary.en} {child.summary.zh}" for name, child in children],
-        "Options": [_option(flag) for flag in (*command.flags, flags.GLOBAL[0])],
+        "Options": [_option(flag) for flag in (*command.flags, flags.GLOBAL[0]) if not flag.hidden],
     }
     blocks = [f"{title}:\n  " + "\n  ".join(lines) for title, lines in sections.items() if lines]
     return "\n\n".join(["\n".join(command.summary), *blocks])

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from k8slab.api.errors import ApiError
 from k8slab.kubectl.flags import GLOBAL, Flag, Parsed
-from k8slab.kubectl.hints import SEE_HELP, Error, Failure
+from k8slab.kubectl.hints import Error, Failure, Several
 from k8slab.kubectl.terminal import Terminal
 from k8slab.model.text import Text
 
@@ -20,6 +20,7 @@ class Command(NamedTuple):
     aliases: tuple[str, ...] = ()  # other spellings of the last word
     unsupported: str = ""  # real flags that k8slab refuses, as "prune stdin/i"
     missing: str = ""  # real subcommands that k8slab refuses
+    required: str = ""  # the flag that it cannot do without
 
     @property
     def path(self) -> str:
@@ -61,7 +62,7 @@ class Call:
     def misuse(self, message: str, hint: Text | None = None) -> Failure:
         """An error that points to `-h`."""
         path = self.command.path
-        return Failure(f"{message}\nSee '{path} -h' for help and examples", hint or SEE_HELP.format(command=path))
+        return Failure(f"{message}\nSee '{path} -h' for help and examples", hint)
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
@@ -70,3 +71,5 @@ class Call:
             yield
         except (Failure, ApiError) as error:
             self.errors.append(error)
+        except Several as several:
+            self.errors += several.errors

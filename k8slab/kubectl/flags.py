@@ -18,6 +18,8 @@ class Flag(NamedTuple):
     short: str = ""
     bare: str = ""  # the value when there is no `=`; such a flag never takes the next word
     commas: bool = True  # whether a comma separates the values of a repeatable flag
+    bits: int = 64  # of an integer
+    hidden: bool = False  # from help and completion
 
     @property
     def implied(self) -> str:
@@ -33,6 +35,7 @@ DRY_RUN = Flag("dry-run", "none", bare="unchanged")
 FIELD_SELECTOR = Flag("field-selector")
 FILES = (Flag("filename", (), "f"), Flag("recursive", False, "R"))
 OUTPUT = Flag("output", "", "o")
+RECORD = Flag("record", False, hidden=True)  # deprecated, but many tutorials still use it
 SELECTOR = Flag("selector", "", "l")
 TIMEOUT = Flag("timeout", 0.0)
 VALIDATE = Flag("validate", "strict", bare="strict")
@@ -41,7 +44,7 @@ GLOBAL = (Flag("namespace", "", "n"), Flag("context"), Flag("request-timeout", "
 # Flags of real kubectl that k8slab refuses everywhere. A Command names its own in the same way.
 UNSUPPORTED = """as as-group as-uid cache-dir certificate-authority client-certificate client-key cluster kubeconfig
     insecure-skip-tls-verify server/s token user v/v warnings-as-errors allow-missing-template-keys field-manager
-    kustomize/k raw show-managed-fields subresource template chunk-size"""
+    kustomize/k raw show-managed-fields subresource template chunk-size record"""
 
 BOOLEANS = dict.fromkeys(("1", "t", "T", "TRUE", "true", "True"), True)
 BOOLEANS |= dict.fromkeys(("0", "f", "F", "FALSE", "false", "False"), False)
@@ -120,7 +123,7 @@ def _convert(flag: Flag, text: str) -> object:
             number = None
             with suppress(ValueError):
                 number = int(text, 8 if re.fullmatch(r"[-+]?0\d+", text) else 0)
-            if number is None or not text.isascii() or abs(number) >= 2**63:
+            if number is None or not text.isascii() or abs(number) >= 2 ** (flag.bits - 1):
                 why = "invalid syntax" if number is None or not text.isascii() else "value out of range"
                 raise ValueError(f"strconv.ParseInt: parsing {quote(text)}: {why}")
             return number
@@ -147,6 +150,17 @@ def duration(text: str) -> float:
                 f"time: {f'unknown unit {quote(unit)}' if unit else 'missing unit'} in duration {quote(text)}"
             )
     return sum(float(number) * UNITS.get(unit, 0) for number, unit in parts) * (-1 if text[0] == "-" else 1)
+
+
+def duration_text(seconds: float) -> str:
+    """
+    >>> duration_text(60), duration_text(2.5), duration_text(0.5)
+    ('1m0s', '2.5s', '500ms')
+    """
+    if seconds < 1:
+        return f"{seconds * 1000:g}ms"
+    hours, minutes = divmod(int(seconds // 60), 60)
+    return (f"{hours}h{minutes}m" if hours else f"{minutes}m" if minutes else "") + f"{seconds % 60:g}s"
 
 
 def quote(text: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
-from k8slab.api.errors import ApiError, Invalid
+from k8slab.api.errors import Advice, ApiError, Invalid
 from k8slab.model.text import Text
 
 DID_YOU_MEAN = Text("Did you mean `{name}`?", "你是不是想输入 `{name}`？")
@@ -15,24 +15,41 @@ UNSUPPORTED = Text(
 
 
 class Failure(Exception):
-    """An error of kubectl's own. `message` is in kubectl's words; `hint` is ours."""
+    """An error of kubectl's own. `message` is in kubectl's words; the hints are ours."""
 
-    def __init__(self, message: str, hint: Text | None = None, *, prefix: str = "error: ") -> None:
+    def __init__(self, message: str, *hints: Text | None, prefix: str = "error: ") -> None:
         super().__init__(message)
-        self.message, self.hint, self.prefix = message, hint, prefix
+        self.message, self.prefix = message, prefix
+        self.advice = tuple(Advice(hint) for hint in hints if hint)
 
 
 Error = Failure | ApiError
+
+
+class Several(Exception):
+    """Errors that end a command together."""
+
+    def __init__(self, errors: Sequence[Error]) -> None:
+        self.errors = errors
+
+
+def reworded(error: Error, before: str = "", after: str = "") -> Failure:
+    """An error inside a sentence of kubectl's, with its advice kept."""
+    return Failure(before + error.message + after, *(advice.text for advice in error.advice))
 
 
 def unsupported(what: str, instead: Text | None = None) -> Failure:
     return Failure(f"k8slab does not support {what}", instead or UNSUPPORTED.format(what=f"`{what}`"))
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> Text | None:
+def nearest(word: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
     by_lower = {name.lower(): name for name in known}
-    nearest = get_close_matches(word.lower(), list(by_lower), n=1, cutoff=0.7)
-    return DID_YOU_MEAN.format(name=by_lower[nearest[0]]) if nearest else None
+    matches = get_close_matches(word.lower(), list(by_lower), n=1, cutoff=cutoff)
+    return by_lower[matches[0]] if matches else None
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> Text | None:
+    return DID_YOU_MEAN.format(name=name) if (name := nearest(word, known)) else None
 
 
 def listed(messages: Sequence[str]) -> str:
@@ -47,15 +64,16 @@ def report(errors: Sequence[Error]) -> str:
         case [Invalid() as error]:
             causes = [str(cause) for cause in error.causes]
             listing = causes[0] if len(causes) == 1 else "".join(f"\n* {cause}" for cause in causes)
-            return f'The {error.kind} "{error.name}" is invalid: {listing}'
+            subject = f'{error.kind} "{error.name}"' if error.kind else "request"
+            return f"The {subject} is invalid: {listing}"
         case [ApiError(reason="Invalid") as error]:
             return f"The request is invalid: {error.message}"
         case [Failure() as failure]:
             return failure.prefix + failure.message
-    return "\n".join(map(one_of_several, errors))
+    return "\n".join(map(_one_of_several, errors))
 
 
-def one_of_several(error: Error) -> str:
+def _one_of_several(error: Error) -> str:
     if isinstance(error, Failure):
         return error.message
     return f"Error from server{f' ({error.reason})' if error.reason else ''}: {error.message}"

@@ -9,7 +9,7 @@ from k8slab.api.kinds import KINDS, Kind
 from k8slab.kubectl import manifests
 from k8slab.kubectl.command import Call
 from k8slab.kubectl.flags import quote
-from k8slab.kubectl.hints import SEE_HELP, Failure, did_you_mean, unsupported
+from k8slab.kubectl.hints import Failure, did_you_mean, unsupported
 from k8slab.model.resource import Resource
 from k8slab.model.text import Text
 
@@ -79,22 +79,20 @@ def resolve(call: Call, args: Sequence[str] | None = None, *, bare_type: bool = 
             raise Failure(message, NAME_OR_SELECTOR)
         wanted = [(KINDS[s.item.kind], s.item.name, s.item.namespace) for s in manifests.read(call)]
     elif not args:
-        hint = SEE_HELP.format(command=call.command.path)
-        raise Failure("at least one resource must be specified to use a selector" if selecting else NO_TARGET, hint)
+        raise Failure("at least one resource must be specified to use a selector" if selecting else NO_TARGET)
+    elif call.flags.get("all") and call.flags.get("selector"):
+        raise Failure("setting 'all' parameter but found a non empty selector. ", NAME_OR_SELECTOR)
     elif len(args) == 1 and "/" not in args[0]:
         kinds = _kinds(call, args[0])
         if not selecting and not bare_type:
             raise Failure("resource(s) were provided, but no name was specified", NAME_OR_SELECTOR)
-        if call.flags.get("all") and call.flags.get("selector"):
-            raise Failure("setting 'all' parameter but found a non empty selector. ", NAME_OR_SELECTOR)
         return Targets([item for kind in kinds for item in select(call, kind)], kinds, False, False)
     else:
         pairs = _pairs(call, args)
-        if selecting and ("/" in args[0] or len({kind for kind, _ in pairs}) > 1):
-            message = "selectors and the all flag cannot be used when passing resource/name arguments"
-            raise Failure(message, NAME_OR_SELECTOR)
-        if selecting:
-            raise Failure("name cannot be provided when a selector is specified", NAME_OR_SELECTOR)
+        if call.flags.get("selector") or call.flags.get("field-selector"):
+            slashed = "selectors and the all flag cannot be used when passing resource/name arguments"
+            plain = "name cannot be provided when a selector is specified"
+            raise Failure(slashed if "/" in args[0] else plain, NAME_OR_SELECTOR)
         if call.flags.get("all-namespaces") and any(kind.namespaced for kind, _ in pairs):
             hint = Text("Use `-n NAMESPACE` in place of `-A`.", "请把 `-A` 换成 `-n 命名空间`。")
             raise Failure("a resource cannot be retrieved by name across all namespaces", hint)
@@ -132,7 +130,8 @@ def fetch(call: Call, kind: Kind, name: str, namespace: str) -> Resource:
         homes = [ELSEWHERE.format(name=name, namespace=item.namespace) for item in others if item.name == name]
         near = did_you_mean(name, [item.name for item in others if item.namespace in ("", namespace)])
         error.advice = (Advice(homes[0] if homes else near or LIST_THEM.format(plural=kind.plural)),)
-        if kind.namespaced and not call.api.store.find("Namespace", namespace):
+        # kubectl looks for the namespace after a failed read, and `delete` does not read.
+        if kind.namespaced and call.command.name != "delete" and not call.api.store.find("Namespace", namespace):
             error.message = f"namespaces {quote(namespace)} not found"
         raise
 

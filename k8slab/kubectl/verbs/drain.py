@@ -1,0 +1,260 @@
+"""cordon, uncordon and drain."""
+
+from collections import defaultdict
+from functools import partial
+from typing import NamedTuple
+
+from k8slab.api import query
+from k8slab.api.errors import ApiError
+from k8slab.api.kinds import KINDS
+from k8slab.kubectl import targets
+from k8slab.kubectl.command import Call, Command
+from k8slab.kubectl.flags import DRY_RUN, SELECTOR, TIMEOUT, Flag, duration_text
+from k8slab.kubectl.hints import Failure, listed, reworded
+from k8slab.kubectl.verbs.delete import why_stuck
+from k8slab.kubectl.writing import Writer, gave_up, is_gone, ticks
+from k8slab.model.pod import Pod
+from k8slab.model.resource import Resource
+from k8slab.model.selectors import Selector
+from k8slab.model.text import Text
+from k8slab.model.time import moment
+
+PATIENCE, RETRY_SECONDS = 60, 5
+EXPIRED = "context deadline exceeded"
+NAME_ONLY = Text("Give only the node's name: `{command} node01`.", "只写节点名即可：`{command} node01`。")
+STILL_CORDONED = Text(
+    "`{node}` stays cordoned. `kubectl uncordon {node}` opens it again.",
+    "`{node}` 仍处于 cordon 状态，运行 `kubectl uncordon {node}` 可以恢复调度。",
+)
+REASONS = {
+    "ignore-daemonsets": Text(
+        "A DaemonSet would put its pod straight back. `--ignore-daemonsets` leaves such pods where they are.",
+        "DaemonSet 会立刻把它的 Pod 放回来。加上 `--ignore-daemonsets` 可以跳过这些 Pod。",
+    ),
+    "delete-emptydir-data": Text(
+        "The data in an emptyDir goes with its pod. `--delete-emptydir-data` accepts that.",
+        "emptyDir 中的数据会随 Pod 一起消失。加上 `--delete-emptydir-data` 表示接受这一点。",
+    ),
+    "force": Text(
+        "Nothing will recreate a pod that has no controller. `--force` deletes it for good.",
+        "没有控制器的 Pod 不会被重建。加上 `--force` 会永久删除它。",
+    ),
+}
+
+
+class Verdict(NamedTuple):
+    """What a drain does with one pod. With `needs`, it refuses to start until that flag is given."""
+
+    evict: bool
+    message: str = ""
+    needs: str = ""
+
+
+def cordon(call: Call, *, closed: bool = True) -> None:
+    _cordon(Writer(call), closed=closed)
+
+
+def _cordon(writer: Writer, *, closed: bool) -> list[Resource]:
+    nodes, outcome = _nodes(writer.call), "cordoned" if closed else "uncordoned"
+    for node in nodes:
+        if node.spec.get("unschedulable", False) == closed:
+            writer.report(node.manifest, f"already {outcome}")
+        else:
+            writer.report(writer.patch(node, {"spec": {"unschedulable": closed or None}}), outcome)
+    return nodes
+
+
+def _nodes(call: Call) -> list[Resource]:
+    hint = NAME_ONLY.format(command=call.command.path)
+    if not call.args and "selector" not in call.given:
+        raise call.misuse(f"USAGE: {call.command.name} NODE [flags]", hint)
+    if call.args and call.flags["selector"]:
+        raise call.misuse("cannot specify both a node name and a --selector option", targets.NAME_OR_SELECTOR)
+    nodes = [] if call.args else targets.select(call, KINDS["Node"])
+    for word in call.args:
+        type_, _, name = word.rpartition("/")
+        if name in ("node", "nodes", "no") and not call.api.store.node(name):
+            call.hint(hint)
+        kind = targets.kind_named(type_ or "node")
+        nodes.append(targets.fetch(call, kind, name, call.namespace))
+        if kind.name != "Node":
+            version = kind.api_version if kind.group else f"/{kind.api_version}"
+            raise Failure(f'expected resource of type node, got "{version}, Resource={kind.plural}"', hint)
+    return nodes
+
+
+def drain(call: Call) -> None:
+    writer, failed = Writer(call), {}
+    try:
+        selector = query.label_selector(call.flags["pod-selector"])
+    except ApiError:
+        raise Failure("--pod-selector=<pod_selector> must be a valid label selector") from None
+    for node in _cordon(writer, closed=True):
+        try:
+            _remove(writer, node, _pods_to_evict(call, node, selector))
+            writer.report(node.manifest, "drained")
+        except Failure as error:
+            failed[node.name] = error
+            gap = " " if call.api.version.spaced_drain_error else ""
+            call.warn(
+                f'error: unable to drain node "{node.name}" due to error:{gap}{error.message}, continuing command...'
+            )
+    if not failed:
+        return
+    call.warn("There are pending nodes to be drained:" + "".join(f"\n {name}" for name in failed))
+    for name, failure in failed.items():
+        # The errors of a single node come one to a line.
+        parts = failure.parts if isinstance(failure, Refusals) and len(failed) == 1 else [failure.message]
+        hints = [
+            *(advice.text for advice in failure.advice),
+            *[STILL_CORDONED.format(node=name)] * (not writer.dry_run),
+        ]
+        call.errors += [Failure(part, *hints, prefix="error: " * (part == EXPIRED)) for part in parts]
+
+
+class Refusals(Failure):
+    def __init__(self, parts: list[str], *hints: Text | None) -> None:
+        super().__init__(listed(parts), *hints)
+        self.parts = parts
+
+
+def _pods_to_evict(call: Call, node: Resource, selector: Selector) -> list[Pod]:
+    pods = [pod for pod in call.api.store.pods_on(node.name) if selector.matches(pod.labels)]
+    groups: defaultdict[Verdict, list[Pod]] = defaultdict(list)
+    for pod in sorted(pods, key=lambda pod: pod.full_name):
+        groups[_verdict(call, pod)].append(pod)
+    said = {v: f"{v.message}: {', '.join(pod.full_name for pod in pods)}" for v, pods in groups.items() if v.message}
+    if refusals := [verdict for verdict in said if verdict.needs]:
+        raise Refusals([f"cannot delete {said[v]}" for v in refusals], *(REASONS[v.needs] for v in refusals))
+    if said:
+        call.warn(f"Warning: {'; '.join(said.values())}")
+    return [pod for verdict, pods in groups.items() if verdict.evict for pod in pods]
+
+
+def _verdict(call: Call, pod: Pod) -> Verdict:
+    """The first objection counts, so a pod can need a second flag once it has the first."""
+    flags, owner = call.flags, pod.controller or {}
+    skip_after = flags["skip-wait-for-delete-timeout"]
+    if (
+        skip_after > 0
+        and pod.terminating
+        and call.api.clock.now - moment(pod.metadata["deletionTimestamp"]) > skip_after
+    ):
+        return Verdict(False)
+    if owner.get("kind") == "DaemonSet" and not pod.finished:
+        if call.api.store.find("DaemonSet", owner["name"], pod.namespace):
+            if flags["ignore-daemonsets"]:
+                return Verdict(False, "ignoring DaemonSet-managed Pods")
+            return Verdict(False, "DaemonSet-managed Pods (use --ignore-daemonsets to ignore)", "ignore-daemonsets")
+        if not flags["force"]:
+            return Verdict(False, f'daemonsets.apps "{owner["name"]}" not found', "force")
+    if pod.static or pod.finished:
+        return Verdict(not pod.static)
+    if any("emptyDir" in volume for volume in pod.spec.get("volumes", ())) and not flags["delete-emptydir-data"]:
+        message = "Pods with local storage (use --delete-emptydir-data to override)"
+        return Verdict(False, message, "delete-emptydir-data")
+    if owner:
+        return Verdict(True)
+    if flags["force"]:
+        return Verdict(True, "deleting Pods that declare no controller")
+    return Verdict(False, f"{call.api.version.unmanaged_pods} (use --force to override)", "force")
+
+
+def _remove(writer: Writer, node: Resource, pods: list[Pod]) -> None:
+    """Ask for every eviction at once, ask again where a budget refuses, and wait for the pods to go."""
+    call = writer.call
+    if writer.client:
+        for pod in pods:
+            call.print(f"evicting pod {pod.full_name} (dry run)")
+        return
+    asking: dict[Pod, ApiError | None] = dict.fromkeys(pods)
+    stopping: list[Pod] = []
+    failures: list[Failure] = []
+    for second in ticks(call, PATIENCE):
+        for pod in list(asking) if second % RETRY_SECONDS == 0 else ():
+            try:
+                _evict(writer, pod)
+                stopping += [] if writer.dry_run else [pod]
+                del asking[pod]
+            except ApiError as error:
+                asking[pod] = error
+                if error.reason == "TooManyRequests":
+                    call.warn(f"{_evicting(pod)} (will retry after {RETRY_SECONDS}s): {error.message}")
+                else:
+                    failures.append(reworded(error, f"{_evicting(pod)}: "))
+                    del asking[pod]
+        call.simulation.react()
+        for pod in [pod for pod in stopping if is_gone(call, pod)]:
+            call.print(f"pod/{pod.name} {'deleted' if call.flags['disable-eviction'] else 'evicted'}")
+            stopping.remove(pod)
+        if not asking and not stopping:
+            break
+    else:
+        failures += _timeouts(call, asking, stopping)
+    if failures:
+        refusal = Refusals([f.message for f in failures], *(advice.text for f in failures for advice in f.advice))
+        call.warn(f'There are pending pods in node "{node.name}" when an error occurred: {refusal.message}')
+        for pod in pods:
+            if not is_gone(call, pod):
+                call.warn(f"pod/{pod.name}")
+        raise refusal
+
+
+def _evict(writer: Writer, pod: Pod) -> None:
+    call = writer.call
+    grace = None if call.flags["grace-period"] < 0 else call.flags["grace-period"]
+    if not call.flags["disable-eviction"]:
+        call.print(f"evicting pod {pod.full_name}{writer.suffix}")
+    if not is_gone(call, pod):
+        remove = call.api.delete if call.flags["disable-eviction"] else call.api.evict
+        remove(pod, grace_seconds=grace, dry_run=writer.dry_run)
+
+
+def _evicting(pod: Pod) -> str:
+    return f'error when evicting pods/"{pod.name}" -n "{pod.namespace}"'
+
+
+def _timeouts(call: Call, asking: dict[Pod, ApiError | None], stopping: list[Pod]) -> list[Failure]:
+    budgets = [advice.text for error in asking.values() if error for advice in error.advice]
+    hints = [*budgets, *(why_stuck(call, pod) for pod in stopping)]
+    if call.flags["timeout"] <= 0:
+        return [gave_up(PATIENCE, *hints)]
+    reached = f"global timeout reached: {duration_text(call.flags['timeout'])}"
+    if call.flags["disable-eviction"]:
+        return [Failure(EXPIRED, *hints)]
+    expired = EXPIRED if call.api.version.spaced_drain_error else reached
+    waits = [
+        f'error when waiting for pod "{p.name}" in namespace "{p.namespace}" to terminate: {expired}' for p in stopping
+    ]
+    for pod in asking:  # kubectl notices the deadline only after it has announced the next attempt
+        call.print(f"evicting pod {pod.full_name}")
+    return [Failure(message, *hints) for message in (*waits, *(f"{_evicting(pod)}: {reached}" for pod in asking))]
+
+
+COMMANDS = (
+    Command(
+        "cordon",
+        cordon,
+        Text("Close a node to new pods. Those on it stay.", "禁止新 Pod 调度到节点上，已有的 Pod 不受影响。"),
+        ("cordon node01",),
+        (SELECTOR, DRY_RUN),
+    ),
+    Command(
+        "uncordon",
+        partial(cordon, closed=False),
+        Text("Open a node to new pods again.", "重新允许新 Pod 调度到节点上。"),
+        ("uncordon node01",),
+        (SELECTOR, DRY_RUN),
+    ),
+    Command(
+        "drain",
+        drain,
+        Text("Cordon a node and evict its pods.", "腾空节点：先 cordon，再驱逐其上的 Pod。"),
+        ("drain node01 --ignore-daemonsets", "drain node01 --ignore-daemonsets --delete-emptydir-data --force"),
+        (
+            *(Flag(name, False) for name in (*REASONS, "disable-eviction")),
+            *(Flag("grace-period", -1), Flag("pod-selector"), Flag("skip-wait-for-delete-timeout", 0)),
+            *(TIMEOUT, SELECTOR, DRY_RUN),
+        ),
+    ),
+)

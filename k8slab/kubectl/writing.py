@@ -1,0 +1,150 @@
+"""What the commands that change things share: `--dry-run`, `--validate`, `-o`, and waiting."""
+
+import math
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from k8slab.api.kinds import KINDS
+from k8slab.api.patch import apply_patch
+from k8slab.api.server import FieldValidation, PatchType
+from k8slab.api.wording import go_print
+from k8slab.kubectl import output
+from k8slab.kubectl.command import Call
+from k8slab.kubectl.flags import BOOLEANS, quote
+from k8slab.kubectl.hints import Failure
+from k8slab.kubectl.manifests import compact
+from k8slab.model.resource import Manifest, Resource, changed
+from k8slab.model.text import Text
+
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+CHANGE_CAUSE = "kubernetes.io/change-cause"
+VALIDATIONS: dict[str, FieldValidation] = {
+    **dict.fromkeys(("strict", "true"), "Strict"),
+    **dict.fromkeys(("ignore", "false"), "Ignore"),
+    "warn": "Warn",
+}
+SUFFIXES = {"none": "", "client": " (dry run)", "server": " (server dry run)"}
+WRITE_DRY_RUN = Text("Write `--dry-run=client`, with the `=`.", "请写成 `--dry-run=client`，中间要有等号。")
+ADD_OVERWRITE = Text("Add `--overwrite` to change the value.", "要修改已有的值，请加上 `--overwrite`。")
+NAMES_FIRST = Text(
+    "The type and names come first, then each `key=value`, with no space around the `=`.",
+    "先写类型和名称，再写各个 `键=值`，等号两边不要有空格。",
+)
+LONGEST_WAIT = 3600  # simulated seconds, whatever --timeout says
+
+
+class Writer:
+    """Sends a command's changes to the API server, unless it is a dry run, and reports each."""
+
+    def __init__(self, call: Call) -> None:
+        self.call, self.api = call, call.api
+        mode = _dry_run(call)
+        self.client, self.dry_run, self.suffix = mode == "client", mode != "none", SUFFIXES[mode]
+        validate = call.flags.get("validate", "warn")
+        if validate not in VALIDATIONS:
+            choices = "strict (or true), warn, ignore (or false)"
+            raise Failure(f"invalid - validate option {quote(validate)}; must be one of: {choices}")
+        self.fields = VALIDATIONS[validate]
+        self.format: str = call.flags.get("output", "")
+        self._printer = output.printer(self.format, call) if self.format else None
+        self._printed = False
+        if "record" in call.given:
+            call.warn("Flag --record has been deprecated, --record will be removed in the future")
+
+    def recorded(self, manifest: Manifest) -> Manifest:
+        """With `--record`, a manifest or a patch also carries the command line, for `rollout history` to show."""
+        call = self.call
+        if not call.flags["record"]:
+            return manifest
+        given = [(name, call.flags[name]) for name in sorted(call.given)]
+        flags = [
+            f"--{name}={go_print(v)}" for name, value in given for v in (value if type(value) is tuple else [value])
+        ]
+        cause = " ".join([call.command.path, *call.args, *flags])
+        return apply_patch(manifest, {"metadata": {"annotations": {CHANGE_CAUSE: cause}}}, "merge")
+
+    def create(self, manifest: Manifest) -> Manifest:
+        if self.client:
+            return manifest
+        metadata = changed({"namespace": self.call.namespace, **manifest["metadata"]}, resourceVersion=None)
+        manifest = {**manifest, "metadata": metadata}
+        return self._done(self.api.create(manifest, dry_run=self.dry_run, fields=self.fields))
+
+    def update(self, manifest: Manifest) -> Manifest:
+        if self.client:
+            return manifest
+        return self._done(self.api.update(manifest, dry_run=self.dry_run, fields=self.fields))
+
+    def patch(self, item: Resource, patch: object, type_: PatchType = "strategic") -> Manifest:
+        if self.client:
+            return apply_patch(item.manifest, patch, type_)
+        return self._done(self.api.patch(item, patch, type_, dry_run=self.dry_run, fields=self.fields))
+
+    def report(self, manifest: Manifest, outcome: str) -> None:
+        """`pod/web created`, or the object itself in the format of `-o`."""
+        if not self._printer:
+            self.call.print(f"{reference(manifest)} {outcome}{self.suffix}")
+            return
+        self.call.show_warnings()
+        separator = "---\n" if self._printed and self.format == "yaml" else ""
+        self.call.terminal.out(separator + self._printer(manifest))
+        self._printed = True
+
+    def _done(self, item: Resource) -> Manifest:
+        self.call.simulation.react()
+        return item.manifest
+
+
+def _dry_run(call: Call) -> str:
+    value: str = call.flags.get("dry-run", "none")
+    if value in SUFFIXES:
+        return value
+    if value != "unchanged" and value not in BOOLEANS:
+        raise Failure(f'Invalid dry-run value ({value}). Must be "none", "server", or "client".', WRITE_DRY_RUN)
+    mode = "client" if BOOLEANS.get(value, True) else "none"
+    now = datetime.fromtimestamp(call.api.clock.now, UTC)
+    line, old = (731, " is deprecated") if value == "unchanged" else (745, f"={value} is deprecated (boolean value)")
+    header = f"W{now:%m%d %H:%M:%S.%f}       1 helpers.go:{line}]"
+    call.warn(f"{header} --dry-run{old} and can be replaced with --dry-run={mode}.")
+    call.hint(WRITE_DRY_RUN)
+    return mode
+
+
+def reference(manifest: Manifest) -> str:
+    return f"{KINDS[manifest['kind']].singular}/{manifest['metadata'].get('name') or '<unknown>'}"
+
+
+def with_last_applied(item: Resource) -> Manifest:
+    """The manifest with a copy of itself in an annotation, from which the next `apply` learns what was removed."""
+    annotations = {key: value for key, value in item.annotations.items() if key != LAST_APPLIED}
+    record = compact(item.with_metadata(annotations=annotations)) + "\n"
+    return item.with_metadata(annotations={**annotations, LAST_APPLIED: record})
+
+
+def is_gone(call: Call, item: Resource) -> bool:
+    """A StatefulSet's new pod has the old one's name, but not its uid."""
+    now = call.api.store.find(item.kind, item.name, item.namespace)
+    return not now or now.uid != item.uid
+
+
+def ticks(call: Call, patience: int) -> Iterator[int]:
+    """Count simulated seconds from 0 to `--timeout`. Without one kubectl waits forever; we have `patience`."""
+    timeout = call.flags.get("timeout", 0)
+    yield 0
+    for second in range(1, min(math.ceil(timeout), LONGEST_WAIT) + 1 if timeout > 0 else patience + 1):
+        call.simulation.advance(1)
+        yield second
+
+
+def gave_up(patience: int, *hints: Text | None) -> Failure:
+    return Failure(f"k8slab stopped waiting after {patience}s; real kubectl would wait until you press Ctrl-C", *hints)
+
+
+def split_changes(call: Call, noun: str) -> tuple[list[str], list[str]]:
+    """The words that name objects, and the `key=value` and `key-` words after them."""
+    is_change = [word.find("=") > 0 or (word.endswith("-") and word != "-") for word in call.args]
+    first = is_change.index(True) if any(is_change) else len(is_change)
+    if not all(is_change[first:]):
+        late = call.args[is_change.index(False, first)]
+        raise Failure(f"all resources must be specified before {noun} changes: {late}", NAMES_FIRST)
+    return call.args[:first], call.args[first:]
