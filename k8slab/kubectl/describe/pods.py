@@ -1,0 +1,195 @@
+"""A pod, and the template that workloads make pods from."""
+
+from k8slab.api.server import ApiServer
+from k8slab.api.wording import go_print
+from k8slab.kubectl.cells import NONE, at, selector, since
+from k8slab.kubectl.describe import parts
+from k8slab.kubectl.describe.parts import Lines, date, fields, indented, labels, section, several
+from k8slab.kubectl.describe.storage import volume_source
+from k8slab.model.resource import Manifest, Resource
+
+
+def pod(item: Resource, api: ApiServer) -> Lines:
+    spec, status = item.spec, item.status
+    yield from parts.identity(item)
+    yield from fields(
+        spec,
+        """Priority=priority?; Priority Class Name=priorityClassName?; Runtime Class Name=runtimeClassName?;
+        Service Account=serviceAccountName?""",
+    )
+    yield f"Node:\t{spec['nodeName']}/{status.get('hostIP', '')}" if spec.get("nodeName") else f"Node:\t{NONE}"
+    if status.get("startTime"):
+        yield f"Start Time:\t{date(status['startTime'])}"
+    yield from parts.tags(item)
+    if item.terminating and status.get("phase") not in ("Succeeded", "Failed"):
+        yield f"Status:\tTerminating (lasts {since(item.metadata['deletionTimestamp'], api.clock.now)})"
+        yield f"Termination Grace Period:\t{item.metadata.get('deletionGracePeriodSeconds', 0)}s"
+    else:
+        yield from fields(status, "Status=phase")
+    yield from fields(status, "Reason=reason?; Message=message?")
+    yield from fields(spec, "SeccompProfile=securityContext.seccompProfile.type?")
+    yield from fields(status, "IP=podIP")
+    yield from section("IPs", (f"IP:\t{entry['ip']}" for entry in status.get("podIPs") or ()))
+    yield from parts.controlled_by(item)
+    yield from fields(status, "NominatedNodeName=nominatedNodeName?")
+    if spec.get("resources"):
+        yield from section("Resources", _resources(spec))
+    yield from _containers(spec, item, 2)
+    if gates := [gate["conditionType"] for gate in spec.get("readinessGates") or ()]:
+        rows = (f"{gate} \t{item.condition(gate).get('status', NONE)} " for gate in gates)
+        yield from section("Readiness Gates", ["Type\tStatus", *rows])
+    if conditions := status.get("conditions"):
+        yield from section("Conditions", ["Type\tStatus", *(f"{c['type']} \t{c['status']} " for c in conditions)])
+    yield from _volumes(spec, 2)
+    yield from fields(status, "QoS Class=qosClass|BestEffort")
+    yield from _node_rules(spec)
+    yield from _spread(spec)
+    yield from parts.events(item, api)
+
+
+def template(owner: Resource) -> Lines:
+    spec, notes = at(owner, "spec.template.spec"), at(owner, "spec.template.metadata.annotations")
+    yield "Pod Template:"
+    yield from indented(labels("Labels", at(owner, "spec.template.metadata.labels", {})))
+    yield from indented(parts.annotations(notes) if notes else ())
+    yield from indented(fields(spec, "Service Account=serviceAccountName?"))
+    yield from _containers(spec, None, 3)
+    yield from _volumes(spec, 3)
+    yield from indented([*_spread(spec), *fields(spec, "Priority Class Name=priorityClassName?"), *_node_rules(spec)])
+
+
+def _containers(spec: Manifest, item: Resource | None, depth: int) -> Lines:
+    """A template's titles and names are indented further than a pod's, but what follows them is not."""
+    statuses = [
+        s for key in ("initContainerStatuses", "containerStatuses") for s in at(item or {}, f"status.{key}", [])
+    ]
+    for title, key in (("Init Containers", "initContainers"), ("Containers", "containers")):
+        if spec.get(key):
+            yield f"{'  ' * (depth - 2)}{title}:"
+        for container in spec.get(key) or ():
+            yield f"{' ' * depth}{container['name']}:"
+            status = next((status for status in statuses if status["name"] == container["name"]), {})
+            yield from indented(_container(container, status, item), 4)
+
+
+def _container(container: Manifest, status: Manifest, item: Resource | None) -> Lines:
+    yield from fields(status, "Container ID=containerID" if status else "")
+    yield from fields(container, "Image=image")
+    yield from fields(status, "Image ID=imageID" if status else "")
+    ports = container.get("ports") or ()
+    for title, key in (("Port", "containerPort"), ("Host Port", "hostPort")):
+        texts = [
+            f"{p.get(key, 0)}/{p.get('protocol', 'TCP')}" + (f" ({p['name']})" if "name" in p else "") for p in ports
+        ]
+        yield f"{title}{'s' * (len(ports) > 1)}:\t{', '.join(texts) or NONE}"
+    for title in ("Command", "Args"):
+        if words := container.get(title.lower()):
+            yield from section(title, "\n".join(words).split("\n"))
+    if status:
+        yield from _state("State", status.get("state") or {})
+        yield from _state("Last State", status["lastState"]) if at(status, "lastState.terminated") else ()
+        yield f"Ready:\t{bool(status.get('ready'))}"
+        yield from fields(status, "Restart Count=restartCount|0")
+    yield from _resources(container)
+    for title in ("Liveness", "Readiness", "Startup"):
+        if probe := container.get(f"{title.lower()}Probe"):
+            yield f"{title}:\t{_probe(probe)}"
+    if container.get("envFrom"):
+        yield from section("Environment Variables from", map(_variables_from, container["envFrom"]))
+    yield from section("Environment", (line for entry in container.get("env") or () for line in _variable(entry, item)))
+    yield from section("Mounts", map(_mount, sorted(container.get("volumeMounts") or (), key=lambda m: m["mountPath"])))
+
+
+def _resources(holder: Manifest) -> Lines:
+    yield from parts.amounts("Limits", at(holder, "resources.limits", None))
+    yield from parts.amounts("Requests", at(holder, "resources.requests", None))
+
+
+def _state(title: str, state: Manifest) -> Lines:
+    name, details = next(iter(state.items()), ("waiting", {}))
+    yield f"{title}:\t{name.capitalize()}"
+    ending = "Message=message?; Exit Code=exitCode|0; Signal=signal?" if name == "terminated" else ""
+    yield from indented(fields(details, f"Reason=reason?; {ending}"))
+    for moment in {"running": ["Started"], "terminated": ["Started", "Finished"]}.get(name, ()):
+        yield f"  {moment}:\t{date(details.get(f'{moment.lower()}At'))}"
+
+
+def _probe(probe: Manifest) -> str:
+    if http := probe.get("httpGet"):
+        path = "/" + http["path"].removeprefix("/") if http.get("path") else ""
+        action = f"http-get {http.get('scheme', 'HTTP').lower()}://{http.get('host', '')}:{http.get('port')}{path}"
+    elif tcp := probe.get("tcpSocket"):
+        action = f"tcp-socket {tcp.get('host', '')}:{tcp.get('port')}"
+    elif grpc := probe.get("grpc"):
+        action = f"grpc <pod>:{grpc.get('port')} {grpc.get('service') or ''}"
+    else:
+        action = f"exec {go_print(at(probe, 'exec.command', []))}"
+    get = probe.get
+    timing = (
+        f"delay={get('initialDelaySeconds', 0)}s timeout={get('timeoutSeconds', 1)}s period={get('periodSeconds', 10)}s"
+    )
+    return f"{action} {timing} #success={get('successThreshold', 1)} #failure={get('failureThreshold', 3)}"
+
+
+def _optional(reference: Manifest) -> str:
+    return f"\tOptional: {go_print(reference.get('optional', False))}"
+
+
+def _variables_from(source: Manifest) -> str:
+    kind, reference = (
+        ("Secret", source["secretRef"]) if "secretRef" in source else ("ConfigMap", at(source, "configMapRef", {}))
+    )
+    prefix = f" with prefix '{source['prefix']}'" if source.get("prefix") else ""
+    return f"{reference.get('name', '')}\t{kind}{prefix}{_optional(reference)}"
+
+
+def _variable(entry: Manifest, item: Resource | None) -> Lines:
+    value, source = entry.get("value", ""), entry.get("valueFrom") or {}
+    if path := at(source, "fieldRef.fieldPath"):
+        known = at(item, path) if item and path.startswith("metadata.") else ""
+        value = f"{known} ({at(source, 'fieldRef.apiVersion', 'v1')}:{path})"
+    elif resource := at(source, "resourceFieldRef.resource"):
+        value = f"({resource})"
+    for key, where in (("secretKeyRef", "in secret"), ("configMapKeyRef", "of config map")):
+        if ref := source.get(key):
+            value = f"<set to the key '{ref.get('key')}' {where} '{ref.get('name', '')}'>{_optional(ref)}"
+    return several(entry["name"], value.split("\n"))
+
+
+def _mount(mount: Manifest) -> str:
+    sub_path = f',path="{mount["subPath"]}"' if mount.get("subPath") else ""
+    return f"{mount['mountPath']} from {mount['name']} ({'ro' if mount.get('readOnly') else 'rw'}{sub_path})"
+
+
+def _volumes(spec: Manifest, depth: int) -> Lines:
+    yield "  " * (depth - 2) + ("Volumes:" if spec.get("volumes") else f"Volumes:\t{NONE}")
+    for volume in spec.get("volumes") or ():
+        yield f"{' ' * depth}{volume['name']}:"
+        yield from indented(volume_source(volume), 4)
+
+
+def _node_rules(spec: Manifest) -> Lines:
+    """kubectl shows no affinity here; only `get -o yaml` does."""
+    yield from labels("Node-Selectors", spec.get("nodeSelector"))
+    tolerations = sorted(spec.get("tolerations") or (), key=lambda toleration: toleration.get("key", ""))
+    yield from several("Tolerations", map(_toleration, tolerations))
+
+
+def _toleration(toleration: Manifest) -> str:
+    get = toleration.get
+    text = get("key", "") + "".join(
+        f"{sign}{get(name)}" for sign, name in (("=", "value"), (":", "effect")) if get(name)
+    )
+    if get("operator") == "Exists":
+        text = f"{text} op=Exists".lstrip()
+    return str(text if get("tolerationSeconds") is None else f"{text} for {get('tolerationSeconds')}s")
+
+
+def _spread(spec: Manifest) -> Lines:
+    constraints = sorted(spec.get("topologySpreadConstraints") or (), key=lambda c: c["topologyKey"])
+    lines = [
+        f"{c['topologyKey']}:{c['whenUnsatisfiable']} when max skew {c['maxSkew']} is exceeded"
+        + (f" for selector {selector(c['labelSelector'])}" if c.get("labelSelector") is not None else "")
+        for c in constraints
+    ]
+    yield from several("Topology Spread Constraints", lines) if lines else ()

@@ -1,0 +1,44 @@
+"""kubectl describe."""
+
+from k8slab.kubectl import flags
+from k8slab.kubectl.command import Call, Command
+from k8slab.kubectl.describe import DESCRIBERS, GENERIC_IN_KUBECTL_TOO, description
+from k8slab.kubectl.flags import Flag
+from k8slab.kubectl.hints import Failure
+from k8slab.kubectl.targets import LIST_TYPES, resolve, select
+from k8slab.kubectl.verbs.get import NAME_A_TYPE, nothing_found
+from k8slab.model.text import Text
+
+PLAIN_LAYOUT = Text(
+    "k8slab lists a {kind} field by field. Real kubectl has a layout of its own for it.",
+    "k8slab 只是逐个列出 {kind} 的字段，真实的 kubectl 对它有专门的排版。",
+)
+
+
+def describe(call: Call) -> None:
+    if not call.args and not call.flags["filename"]:
+        raise Failure(NAME_A_TYPE.format(verb="describe"), LIST_TYPES)
+    targets = resolve(call, bare_type=True)
+    items, gap = targets.items, "\n\n"
+    if targets.single and not items and len(call.args) == 2:  # the name may be the start of several
+        items, gap = [item for item in select(call, targets.kinds[0]) if item.name.startswith(call.args[1])], ""
+        if items:
+            call.errors.clear()
+    texts = (description(item, call.api, with_events=call.flags["show-events"]) for item in items)
+    call.terminal.out(gap.join(text if gap else text + "\n" for text in texts))
+    for item in items:
+        if item.kind not in (*DESCRIBERS, *GENERIC_IN_KUBECTL_TOO):
+            call.hint(PLAIN_LAYOUT.format(kind=item.kind))
+    if not items and not call.errors:
+        nothing_found(call, namespaced=True)
+
+
+COMMANDS = (
+    Command(
+        "describe",
+        describe,
+        Text("Show objects in detail, with their events.", "显示对象的详细信息和相关事件。"),
+        ("describe pod web", "describe node node01", "describe pods -l app=web"),
+        (flags.SELECTOR, flags.ALL_NAMESPACES, *flags.FILES, Flag("show-events", True)),
+    ),
+)

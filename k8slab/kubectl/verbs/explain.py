@@ -1,0 +1,78 @@
+"""kubectl explain, from the schema. The schema has names and types but no descriptions."""
+
+from collections.abc import Iterator
+
+from k8slab.api.schema import Field, fields_at, fields_of
+from k8slab.kubectl.command import Call, Command
+from k8slab.kubectl.field_notes import NOTES
+from k8slab.kubectl.flags import Flag, quote
+from k8slab.kubectl.hints import Failure, did_you_mean
+from k8slab.kubectl.targets import LIST_TYPES, kind_named
+from k8slab.kubectl.verbs.get import NAME_A_TYPE
+from k8slab.model.text import Text
+
+OPENAPI_NAMES = {"bool": "boolean", "int32": "integer", "int64": "integer"}
+OPENAPI_NAMES |= dict.fromkeys(("bytes", "Time", "MicroTime"), "string")
+NO_DESCRIPTIONS = Text(
+    "k8slab shows the fields' names and types. Real kubectl also prints a description of each.",
+    "k8slab 只显示字段的名称和类型，真实的 kubectl 还会给出每个字段的说明。",
+)
+ONE_PATH = Text("Join the path with dots: `pod.spec.tolerations`.", "请用点把路径连起来：`pod.spec.tolerations`。")
+
+
+def explain(call: Call) -> None:
+    if not call.args:
+        raise Failure(NAME_A_TYPE.format(verb="explain"), LIST_TYPES)
+    if call.args[1:]:
+        raise Failure("We accept only this format: explain RESOURCE", ONE_PATH)
+    word, *path = call.args[0].removesuffix(".").split(".")
+    try:
+        kind = kind_named(word)
+    except Failure as failure:
+        failure.prefix = ""
+        raise
+    if ".".join(path) == kind.group:  # as in deployments.apps
+        path = []
+    if kind.group:
+        call.print(f"GROUP:      {kind.group}")
+    call.print(f"KIND:       {kind.name}\nVERSION:    {kind.api_version.rpartition('/')[2]}\n")
+    field = Field(kind.name)
+    for depth, step in enumerate(path):
+        known = fields_at(kind.name, path[:depth], call.api.version)
+        if step not in known:
+            raise Failure(f"field {quote(step)} does not exist", did_you_mean(step, known))
+        field = known[step]
+    if path:
+        call.print(f"FIELD: {path[-1]} <{_type(field)}>")
+        call.print("\n    ".join(["ENUM:", *field.enum]) + "\n" if field.enum else "\n")
+    call.print("DESCRIPTION:\n    <empty>")
+    lines = list(_listing(call, field.element, "  "))
+    call.print("\n".join(["FIELDS:", *lines, ""]) if lines else "")
+    if path and path[-1] in NOTES:
+        call.hint(Text("`{name}`: {note}", "`{name}`：{note}").format(name=path[-1], note=NOTES[path[-1]]))
+    call.hint(NO_DESCRIPTIONS)
+
+
+def _type(field: Field) -> str:
+    return field.type.removesuffix(field.element) + OPENAPI_NAMES.get(field.element, field.element)
+
+
+def _listing(call: Call, type_: str, indent: str) -> Iterator[str]:
+    recursive = call.flags["recursive"]
+    for name, field in fields_of(type_, call.api.version.recent_fields).items():
+        yield f"{indent}{name}\t<{_type(field)}>{' -required-' * field.required}"
+        if field.enum:
+            yield f"{indent}enum: " + ", ".join([*field.enum[:4], *["...."] * (len(field.enum) > 4)])
+        yield from _listing(call, field.element, indent + "  ") if recursive else [""]
+
+
+COMMANDS = (
+    Command(
+        "explain",
+        explain,
+        Text("List the fields of a kind, or of a field.", "列出某种资源或某个字段下的字段。"),
+        ("explain pod.spec.tolerations", "explain pod.spec.affinity --recursive"),
+        (Flag("recursive", False),),
+        unsupported="api-version output/o",
+    ),
+)
