@@ -8,6 +8,8 @@ from k8slab.kubectl.describe.parts import Lines, date, fields, indented, labels,
 from k8slab.kubectl.describe.storage import volume_source
 from k8slab.model.resource import Manifest, Resource
 
+STATE_TIMES = {"running": ["Started"], "terminated": ["Started", "Finished"]}
+
 
 def pod(item: Resource, api: ApiServer) -> Lines:
     spec, status = item.spec, item.status
@@ -68,7 +70,7 @@ def _containers(spec: Manifest, item: Resource | None, depth: int) -> Lines:
             yield f"{'  ' * (depth - 2)}{title}:"
         for container in spec.get(key) or ():
             yield f"{' ' * depth}{container['name']}:"
-            status = next((status for status in statuses if status["name"] == container["name"]), {})
+            status: Manifest = next((status for status in statuses if status["name"] == container["name"]), {})
             yield from indented(_container(container, status, item), 4)
 
 
@@ -106,11 +108,12 @@ def _resources(holder: Manifest) -> Lines:
 
 
 def _state(title: str, state: Manifest) -> Lines:
-    name, details = next(iter(state.items()), ("waiting", {}))
+    name = next(iter(state), "waiting")
+    details = state.get(name, {})
     yield f"{title}:\t{name.capitalize()}"
     ending = "Message=message?; Exit Code=exitCode|0; Signal=signal?" if name == "terminated" else ""
     yield from indented(fields(details, f"Reason=reason?; {ending}"))
-    for moment in {"running": ["Started"], "terminated": ["Started", "Finished"]}.get(name, ()):
+    for moment in STATE_TIMES.get(name, []):
         yield f"  {moment}:\t{date(details.get(f'{moment.lower()}At'))}"
 
 
