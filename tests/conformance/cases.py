@@ -94,8 +94,12 @@ def pod_resources(draft):
 
 @feature()
 def host_ports(draft):
+    taken = set()
     for dice, spec in draft.specs(0.6):
         port = {"containerPort": 80, "hostPort": dice.choice([80, 80, 443])}
+        if (place := (spec.get("nodeName"), port["hostPort"])) in taken:
+            continue  # a kubelet would not have admitted both
+        taken.add(place)
         port |= dice.pick(0.35, {"protocol": ["TCP", "UDP"], "hostIP": ["0.0.0.0", "127.0.0.1", "127.0.0.2"]})
         if dice.maybe(0.3):
             early = {"name": "proxy", "image": "redis:7", "ports": [port]} | dice.pick(

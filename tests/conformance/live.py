@@ -18,6 +18,7 @@ from tests.conformance.plane import Plane, Refused, manifest, url, url_of
 OBSERVING = ("Deployment", "ReplicaSet", "DaemonSet", "StatefulSet", "PodDisruptionBudget")
 WATCHED = ("Pod", "Node", "Namespace", "Job", "ResourceQuota", *OBSERVING)
 QUIET_LOOKS, LOOK_SECONDS, SETTLE_LIMIT = 5, 0.04, 60
+CLIENT_CHATTER = r"(?m)^I\d{4} .* reflector\.go.*\n"  # logged, or not, as a watch happens to end
 SSH = """ssh() {  # ssh NODE [sudo] systemctl stop|start kubelet
   case "$*" in *stop*) touch "$HOME/stopped-$1" ;; *start*) rm -f "$HOME/stopped-$1" ;; esac
 }"""
@@ -89,7 +90,8 @@ class Live:
     def sh(self, command):
         print(f"{{\n{command}\n}} </dev/null >$HOME/out 2>$HOME/err; echo $?", file=self.bash.stdin, flush=True)
         status = int(self.bash.stdout.readline())
-        return *((self.plane.folder / name).read_text(encoding="utf-8") for name in ("out", "err")), status
+        out, err = ((self.plane.folder / name).read_text(encoding="utf-8") for name in ("out", "err"))
+        return out, re.sub(CLIENT_CHATTER, "", err), status
 
     def settle(self, looks=QUIET_LOOKS):
         """Wait until nothing has changed over several looks at which every program was idle and up to date.

@@ -44,12 +44,13 @@ def apply(item, verb="apply"):
     return f"kubectl {verb} -f - <<'EOF'\n{json.dumps(item)}\nEOF"
 
 
-def pod_spec(dice, state, app, ranked=True):
+def pod_spec(dice, state, app, daemon=False):
+    """A DaemonSet's pods are made in a chance order, so they get no rule about each other."""
     container = {"name": "app", "image": "nginx:1.27"}
     spec, affinity = {"containers": [container]}, {}
     if dice.maybe(0.9 if state["PriorityClass"] or state["ResourceQuota"] else 0.4):
         container["resources"] = {"requests": {"cpu": dice.choice(["100m", "600m", "900m", "1500m"])}}
-    if ranked:
+    if not daemon:
         ranks = zip((100, 50), dice.sample(NODES, 2), strict=True)
         terms = [(weight, {"key": HOST, "operator": "In", "values": [node]}) for weight, node in ranks]
         affinity["nodeAffinity"] = {
@@ -64,11 +65,11 @@ def pod_spec(dice, state, app, ranked=True):
         keys = dice.some(["gpu", "team", "node-role.kubernetes.io/control-plane"])
         effects = {"effect": ["NoSchedule", "NoExecute"]}
         spec["tolerations"] = [{"key": key, "operator": "Exists"} | dice.pick(0.4, effects) for key in keys]
-    if dice.maybe(0.25):
+    if not daemon and dice.maybe(0.25):
         selector = {"matchLabels": {"app": dice.choice([app, dice.choice(APPS)])}}
         term = {"labelSelector": selector, "topologyKey": dice.choice([HOST, HOST, ZONE])}
         affinity[dice.choice(["podAffinity", "podAntiAffinity", "podAntiAffinity"])] = {REQUIRED: [term]}
-    elif dice.maybe(0.2):
+    elif not daemon and dice.maybe(0.2):
         rule = {"maxSkew": 1, "topologyKey": dice.choice([HOST, ZONE]), "whenUnsatisfiable": "DoNotSchedule"}
         rule |= {"labelSelector": {"matchLabels": {"app": app}}} | dice.pick(0.5, {"nodeTaintsPolicy": ["Honor"]})
         spec["topologySpreadConstraints"] = [rule]
@@ -85,7 +86,7 @@ def fresh_app(dice, state):
 
 
 def workload(kind, dice, state, app, **spec):
-    template = {"metadata": {"labels": {"app": app}}, "spec": pod_spec(dice, state, app, ranked=kind != "DaemonSet")}
+    template = {"metadata": {"labels": {"app": app}}, "spec": pod_spec(dice, state, app, daemon=kind == "DaemonSet")}
     if kind == "Job":
         template["spec"]["restartPolicy"] = "Never"
     else:
@@ -207,8 +208,9 @@ def strict_budget(dice, state):
 
 
 def quota(dice, state):
+    """One to a sequence: which of two exceeded quotas refuses a pod is chance."""
     hard = dice.pick(0.6, {"pods": [2, 3], "requests.cpu": ["1", "2500m"]}) or {"limits.cpu": "3"}
-    return f"kubectl create quota q{len(state['ResourceQuota'])} --hard={','.join(f'{k}={v}' for k, v in hard.items())}"
+    return f"kubectl create quota team --hard={','.join(f'{k}={v}' for k, v in hard.items())}"
 
 
 def limit_range(dice, state):
@@ -231,5 +233,5 @@ THEMES = {  # the opening moves, and those drawn from afterwards
         [*COMMON, priority_class, deployment, pod, pod, pod, scale, budget],
     ),
     "jobs": ([label, job], [*COMMON, job, job, pod, deployment]),
-    "quotas": ([quota], [*COMMON, quota, limit_range, pod, pod, pod, pod, delete]),
+    "quotas": ([quota], [*COMMON, limit_range, pod, pod, pod, pod, delete]),
 }

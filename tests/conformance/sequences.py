@@ -91,7 +91,7 @@ def follow(case, run, folder):
         expected = step["output"] + step["state"]
         for attempt in range(TRIES):
             trial = cluster.fork()
-            trial.simulation.api.random.seed(f"{run}/{position}/{attempt}")
+            trial._session.simulation.api.random.seed(f"{run}/{position}/{attempt}")
             if (got := play(trial, step["command"])) == expected:
                 cluster = trial
                 break
