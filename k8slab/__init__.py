@@ -1,1 +1,20 @@
-"""A Kubernetes scheduling lab in a notebook."""
+"""A Kubernetes scheduling lab in a notebook. 笔记本里的 Kubernetes 调度实验室。"""
+
+from typing import TYPE_CHECKING
+
+from k8slab.cluster import Cluster
+from k8slab.model.text import LabError
+from k8slab.scheduler.plugin import Plugin
+from k8slab.scheduler.reasons import Rejection
+
+if TYPE_CHECKING:
+    from IPython.core.interactiveshell import InteractiveShell
+
+__all__ = ["Cluster", "LabError", "Plugin", "Rejection"]
+
+
+def load_ipython_extension(ipython: "InteractiveShell") -> None:
+    """What `%load_ext k8slab` calls."""
+    from k8slab.magics import install
+
+    install(ipython)

@@ -13,6 +13,7 @@ class Clock:
     def __init__(self, now: float) -> None:
         self.now = now
         self.busy_until = now  # a pod is starting or stopping until then
+        self.run_start = self.run_end = now  # the stretch of time that the present command may use
         self._agenda: list[tuple[float, int, Task]] = []
         self._booked: set[tuple[float, Task]] = set()
         self._tickets = 0

@@ -6,7 +6,7 @@ from k8slab.api.server import ApiServer
 from k8slab.api.store import Change
 from k8slab.model.resource import Key, Resource
 
-Memory = dict[Any, Any]  # values must be immutable: a fork copies only the dict
+Memory = dict[Any, Any]  # holds immutable values, and dicts of them: a fork copies no deeper
 
 
 class Controller:
@@ -23,14 +23,34 @@ class Controller:
         self.clock = api.clock
         self.memory = memory
 
+    def table(self, name: str) -> dict[Any, Any]:
+        """A dict that forks and undo points carry along."""
+        table: dict[Any, Any] = self.memory.setdefault(name, {})
+        return table
+
+    def start(self) -> None:
+        """Look at every object once, to catch up with whatever happened while this controller was not running."""
+        for kind in self.watches:
+            for item in self.store.all(kind):
+                self.notice(Change(self.clock.now, item, item))
+
     def notice(self, change: Change) -> None:
         self.wake(change.subject.key)
 
     def sync(self, key: Key) -> None:
         raise NotImplementedError
 
-    def wake(self, key: Key, at: float = 0) -> None:
+    def wake(self, key: Key, at: float = 0, *, busy: bool = False) -> None:
+        """Book a sync. A command waits for a `busy` one; the others happen only as time is made to pass."""
         self.clock.book((type(self).__name__, key), at)
+        if busy:
+            self.clock.busy_until = max(self.clock.busy_until, at)
+
+    def reached(self, key: Key, time: float, *, busy: bool = False) -> bool:
+        """Whether that time has come. If not, there will be another sync when it does."""
+        if self.clock.now < time:
+            self.wake(key, time, busy=busy)
+        return self.clock.now >= time
 
     def wake_controller_of(self, item: Resource | None, kind: str) -> None:
         if item and (owner := item.controller) and owner["kind"] == kind:

@@ -35,12 +35,13 @@ class Store:
     def __init__(self) -> None:
         self._objects: defaultdict[str, dict[Key, Resource]] = defaultdict(dict)
         self.history: list[Change] = []
+        self.event_names: dict[object, str] = {}  # by what an event says, so that a repeat finds the first
         self.watchers: defaultdict[str, list[Callable[[Change], None]]] = defaultdict(list)
 
     def fork(self) -> "Store":
         twin = Store()
         twin._objects.update({kind: dict(objects) for kind, objects in self._objects.items()})
-        twin.history = list(self.history)
+        twin.history, twin.event_names = list(self.history), dict(self.event_names)
         return twin
 
     def find(self, kind: str, name: str, namespace: str = "") -> Resource | None:
@@ -71,6 +72,10 @@ class Store:
 
     def owned_by(self, owner: Resource) -> list[Resource]:
         return self._indexed("owner", owner.uid)
+
+    def strays(self, kind: str, namespace: str) -> list[Resource]:
+        """Objects that no controller manages."""
+        return self._indexed("stray", f"{kind}/{namespace}")
 
     def pods_of(self, owner: Resource) -> list[Pod]:
         return [item for item in self.owned_by(owner) if isinstance(item, Pod)]
@@ -116,5 +121,7 @@ class Store:
 def _index_entries(item: Resource) -> Iterator[tuple[str, str]]:
     if isinstance(item, Pod):
         yield "node", item.node_name
+    if not item.controller:
+        yield "stray", f"{item.kind}/{item.namespace}"
     for owner in item.owners:
         yield "owner", owner.get("uid", "")

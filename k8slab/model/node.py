@@ -24,6 +24,10 @@ class Node(Resource):
     def ready(self) -> bool:
         return self.condition("Ready").get("status") == "True"
 
+    @property
+    def address(self) -> str:
+        return next((a["address"] for a in self.status.get("addresses") or () if a["type"] == "InternalIP"), "")
+
     @cached_property
     def allocatable(self) -> dict[str, int]:
         """What pods may request in all: CPU in millicores, memory in bytes."""

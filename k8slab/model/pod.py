@@ -9,6 +9,7 @@ from k8slab.model.rules import PodAffinity, SpreadConstraint
 from k8slab.model.selectors import NodeSelectorTerm, Requirement, Selector
 from k8slab.model.taints import Taint, Toleration
 from k8slab.model.time import moment
+from k8slab.model.versions import Version
 
 MIRROR = "kubernetes.io/config.mirror"  # the annotation on the API's copy of a static pod
 ASSUMED_WHEN_SCORING = {"cpu": 100, "memory": 200 * 2**20}
@@ -76,15 +77,18 @@ class Pod(Resource):
         """Requests with a little assumed for containers that ask for nothing, so that those spread out too."""
         return pod_total(self.spec, assumed=ASSUMED_WHEN_SCORING)
 
-    @cached_property
-    def host_ports(self) -> tuple[HostPort, ...]:
-        lasting = [*filter(is_sidecar, self.spec.get("initContainers") or ()), *(self.spec.get("containers") or ())]
-        return tuple(
+    def host_ports(self, version: Version) -> list[HostPort]:
+        sidecars = filter(is_sidecar, self.spec.get("initContainers") or ()) if version.sidecars_everywhere else ()
+        return [
             HostPort(port["hostPort"], port.get("protocol") or "TCP", port.get("hostIP") or "0.0.0.0")
-            for container in lasting
+            for container in (*sidecars, *(self.spec.get("containers") or ()))
             for port in container.get("ports") or ()
             if port.get("hostPort")
-        )
+        ]
+
+    def port_shared_with(self, other: "Pod", version: Version) -> HostPort | None:
+        taken = other.host_ports(version)
+        return next((mine for port in taken for mine in self.host_ports(version) if mine.conflicts_with(port)), None)
 
     @cached_property
     def tolerations(self) -> tuple[Toleration, ...]:
@@ -125,6 +129,11 @@ class Pod(Resource):
     @cached_property
     def spread(self) -> tuple[SpreadConstraint, ...]:
         return tuple(SpreadConstraint.parse(c, self.labels) for c in self.spec.get("topologySpreadConstraints") or ())
+
+    @cached_property
+    def likeness(self) -> object:
+        """Equal for pods that no affinity term or spread constraint can tell apart."""
+        return self.namespace, frozenset(self.labels.items()), self.affinity, self.terminating
 
     @property
     def _node_affinity(self) -> Manifest:

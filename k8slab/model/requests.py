@@ -49,3 +49,12 @@ def pod_total(spec: Manifest, side: str = "requests", assumed: Amounts | None = 
     total = larger(peak, running) | own(spec)
     overhead = amounts(spec.get("overhead"))
     return plus(total, overhead if side == "requests" else {n: v for n, v in overhead.items() if total.get(n)})
+
+
+def total_with_sidecars_apart(spec: Manifest, assumed: Amounts) -> Amounts:
+    """Older schedulers score a node by this: the larger of the containers and the init containers, not their sum."""
+    steps = spec.get("initContainers") or []
+    total = pod_total({"containers": spec.get("containers")}, assumed=assumed)
+    for index, step in enumerate(steps):
+        total = larger(total, assumed | pod_total({"containers": [*filter(is_sidecar, steps[:index]), step]}))
+    return plus(total, amounts(spec.get("overhead")))

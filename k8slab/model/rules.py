@@ -25,9 +25,8 @@ class AffinityTerm(NamedTuple):
             selector, term.get("topologyKey", ""), frozenset(namespaces), Selector.parse(by_label), weight
         )
 
-    def matches(self, labels: Labels, namespace: str, namespace_labels: Labels) -> bool:
-        in_scope = namespace in self.namespaces or self.namespace_selector.matches(namespace_labels)
-        return in_scope and self.selector.matches(labels)
+    def covers(self, namespace: str, namespace_labels: Labels) -> bool:
+        return namespace in self.namespaces or self.namespace_selector.matches(namespace_labels)
 
 
 class PodAffinity(NamedTuple):

@@ -20,3 +20,18 @@ class Text(NamedTuple):
             return self.say(lang).format(**{k: v.say(lang) if isinstance(v, Text) else v for k, v in values.items()})
 
         return Text(fill("en"), fill("zh"))
+
+
+class LabError(ValueError):
+    """Something that the learner asked of k8slab cannot be done. A notebook shows the reason and no traceback."""
+
+    def __init__(self, *lines: Text, lang: Lang = "en") -> None:
+        super().__init__(*lines)
+        self.lines = lines
+        self.lang = lang
+
+    def __str__(self) -> str:
+        return "\n".join(line.say(self.lang) for line in self.lines)
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]

@@ -1,0 +1,175 @@
+"""The one object that a learner holds."""
+
+import itertools
+import math
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from k8slab import inquiry, kubeadm, snapshots
+from k8slab.api.errors import ApiError
+from k8slab.model.resource import Manifest
+from k8slab.model.text import LANGUAGES, LabError, Lang, Text
+from k8slab.model.versions import VERSIONS, Version
+from k8slab.session import Result, Session
+from k8slab.shell import Shell
+from k8slab.simulation import Simulation
+
+if TYPE_CHECKING:
+    import networkx
+
+    from k8slab.views.explanation import Explanation
+    from k8slab.views.panel import Panel
+    from k8slab.views.picture import Picture
+
+NOT_ONE_OF = Text("{name} must be one of {options}, not {given}.", "{name} 只能是 {options} 之一，不能是 {given}。")
+BAD_NODES = Text("Those nodes cannot be created: {why}", "无法创建这些节点：{why}")
+BAD_SECONDS = Text(
+    "Time moves only forward, by a number of seconds: not {given}.", "时间只能按秒数向前推进，不能是 {given}。"
+)
+_serials = itertools.count()
+
+
+class Cluster:
+    """A simulated Kubernetes cluster. Make one with `Cluster.kubeadm()` or `Cluster.from_snapshot(...)`.
+
+    >>> cluster = Cluster.kubeadm(workers=["node01"])
+    >>> cluster.sh("kubectl run web --image=nginx").stdout
+    'pod/web created\\n'
+    >>> cluster.explain("web").to_dict()["feasible"]
+    ['node01']
+    """
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._serial = next(_serials)  # the magics fall back on the newest cluster
+
+    @classmethod
+    def kubeadm(
+        cls,
+        control_plane: str | Sequence[str] = "controlplane",
+        workers: str | Sequence[str] = ("node01", "node02"),
+        *,
+        system_pods: bool = True,
+        version: str = "1.34",
+        seed: int = 0,
+        lang: str = "en",
+        folder: str | os.PathLike[str] = ".",
+    ) -> "Cluster":
+        """A cluster as kubeadm leaves it. The shell reads and writes files in `folder`."""
+        language = _language(lang)
+        masters, others = ([names] if isinstance(names, str) else list(names) for names in (control_plane, workers))
+        try:
+            if twice := [name for name in masters + others if (masters + others).count(name) > 1]:
+                raise ApiError("AlreadyExists", f'nodes "{twice[0]}" already exists')
+            simulation = kubeadm.build(masters, others, system_pods, _version(version, language), seed)
+        except ApiError as error:
+            raise LabError(BAD_NODES.format(why=error.message), lang=language) from None
+        return cls._around(simulation, folder, language)
+
+    @classmethod
+    def from_snapshot(
+        cls,
+        source: str | os.PathLike[str] | Iterable[Manifest],
+        version: str = "1.34",
+        *,
+        seed: int = 0,
+        lang: str = "en",
+        folder: str | os.PathLike[str] = ".",
+    ) -> "Cluster":
+        """A cluster from a YAML or JSON file, or a list of manifests. Nothing runs until a command or `advance`."""
+        language = _language(lang)
+        try:
+            if isinstance(source, str | os.PathLike):
+                source = snapshots.read(Path(source))
+            simulation = snapshots.restore(
+                [source] if isinstance(source, dict) else source, _version(version, language), seed
+            )
+        except LabError as error:
+            raise LabError(*error.lines, lang=language) from None
+        return cls._around(simulation, folder, language)
+
+    @classmethod
+    def _around(cls, simulation: Simulation, folder: str | os.PathLike[str], lang: Lang) -> "Cluster":
+        return cls(Session(simulation, Shell(Path(folder)), lang))
+
+    @property
+    def lang(self) -> Lang:
+        """The language of hints, explanations and pictures: "en" or "zh"."""
+        return self._session.lang
+
+    @lang.setter
+    def lang(self, lang: str) -> None:
+        self._session.lang = _language(lang)
+
+    def sh(self, script: str) -> Result:
+        """Run commands in the simulated shell. A wrong command is a result, never an exception."""
+        return self._session.run(script)
+
+    def advance(self, seconds: float) -> None:
+        """Let simulated time pass, as `sleep` does."""
+        if not isinstance(seconds, int | float) or not 0 <= seconds < math.inf:
+            raise LabError(BAD_SECONDS.format(given=repr(seconds)), lang=self.lang)
+        if (result := self.sh(f"sleep {seconds:f}".rstrip("0").rstrip("."))).returncode:
+            raise LabError(Text(*[result.stderr + result.hint] * 2))
+
+    def explain(self, pod: str | Manifest) -> "Explanation":
+        """Why a pod is where it is, waits, or is gone.
+
+        Give its name (`namespace/name` if need be) or its workload's. A manifest asks "what if?" and changes nothing.
+        """
+        from k8slab.views.explanation import Explanation
+
+        simulation, namespace = self._session.simulation, self._session.namespace
+        with self._session.speaking():
+            if isinstance(pod, str):
+                finding = inquiry.inquire(simulation, inquiry.find_pod(simulation.api.store, pod, namespace))
+            else:
+                finding = inquiry.what_if(simulation, pod, namespace)
+        return Explanation(finding, self._session)
+
+    def fork(self) -> "Cluster":
+        """An independent copy. Only the files in the working folder are shared."""
+        return Cluster(self._session.fork())
+
+    def undo(self) -> bool:
+        """Take back the last command that changed anything; False if there is none. Files stay as they are."""
+        return self._session.undo()
+
+    def graph(self) -> "networkx.DiGraph[Any]":
+        """Workloads, pods, nodes and topology domains, as a networkx graph."""
+        from k8slab.views.graph import cluster_graph
+
+        return cluster_graph(self._session.simulation)
+
+    def show(self, by: str | None = None, *, system: bool = False) -> "Picture":
+        """The Plotly picture. `by` is a node label to group nodes by; `system` adds the pods of kube-system."""
+        from k8slab.views.picture import picture
+
+        return picture(self._session, by=by, system=system)
+
+    def panel(self, **controls: Any) -> "Panel":
+        """The picture with its controls. With no arguments it offers them all; docs/reference.md lists the choices."""
+        from k8slab.views.panel import Panel
+
+        with self._session.speaking():
+            return Panel(self._session, **controls)
+
+    def __repr__(self) -> str:
+        api = self._session.simulation.api
+        return f"<Cluster {api.version.release}: {len(api.store.nodes())} nodes, {len(api.store.pods())} pods>"
+
+
+def _language(lang: str) -> Lang:
+    for known in LANGUAGES:
+        if lang == known:
+            return known
+    raise LabError(NOT_ONE_OF.format(name="lang", options='"en", "zh"', given=repr(lang)))
+
+
+def _version(version: str, lang: Lang) -> Version:
+    if str(version) not in VERSIONS:
+        options = ", ".join(f'"{name}"' for name in VERSIONS)
+        raise LabError(NOT_ONE_OF.format(name="version", options=options, given=repr(version)), lang=lang)
+    return VERSIONS[str(version)]

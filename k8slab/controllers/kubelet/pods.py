@@ -1,0 +1,144 @@
+"""Admits, starts and stops the pods on every node whose kubelet runs."""
+
+import zlib
+
+from k8slab.api.events import record
+from k8slab.api.store import Change
+from k8slab.controllers.kubelet.admission import make_way, refusal
+from k8slab.controllers.kubelet.containers import ending, fault
+from k8slab.controllers.kubelet.pod_status import creating, finished, running
+from k8slab.controllers.machine import MachineController
+from k8slab.model.node import Node
+from k8slab.model.pod import Pod
+from k8slab.model.resource import Key, Manifest, with_condition
+
+# Simulated seconds.
+ARRIVAL, START, STOP = 0.25, 0.5, 0.5
+
+
+class Kubelet(MachineController):
+    watches = ("Pod", "Node")
+
+    def notice(self, change: Change) -> None:
+        subject = change.subject
+        if isinstance(subject, Node):
+            if not isinstance(change.before, Node) or subject.ready != change.before.ready:
+                self.machine_changed(subject.name)
+        elif change.after is None:
+            self.table("steps").pop(subject.uid, None)
+        elif isinstance(subject, Pod) and subject.node_name:
+            self.wake(subject.key)
+
+    def machine_changed(self, name: str) -> None:
+        for pod in self.store.pods_on(name):
+            self.wake(pod.key)
+
+    def sync(self, key: Key) -> None:
+        pod = self.store.pod(key)
+        node = pod and self.store.node(pod.node_name)
+        if not pod or not node or not self.kubelet_runs(node.name):
+            return
+        if pod.terminating:
+            self.stop(pod)
+        elif pod.phase == "Running":
+            self.keep_running(pod)
+        elif pod.phase == "Pending" and "startTime" not in pod.status:
+            if self.took(pod, "arrive", ARRIVAL):
+                self.admit(pod, node)
+        elif pod.phase == "Pending" and not waiting_reasons(pod) and self.took(pod, "start", START):
+            self.launch(pod, node)
+
+    def took(self, pod: Pod, step: str, seconds: float) -> bool:
+        """False until `seconds` after the first call for this step."""
+        steps = self.table("steps")
+        if steps.get(pod.uid, ("",))[0] != step:
+            steps[pod.uid] = (step, self.clock.now + seconds)
+        if not self.reached(pod.key, steps[pod.uid][1], busy=True):
+            return False
+        del steps[pod.uid]
+        return True
+
+    def admit(self, pod: Pod, node: Node) -> None:
+        others = [p for p in self.store.pods_on(node.name) if not p.finished and ("startTime" in p.status or p.ready)]
+        for victim in make_way(pod, node, others):
+            self.fail(victim, "Preempting", "Preempted in order to admit critical pod")
+            others.remove(victim)
+        if refused := refusal(pod, node, others, self.api.version):
+            self.event(pod, "Warning", *refused)
+            status = {"phase": "Failed", "reason": refused.reason, "message": f"Pod was rejected: {refused.message}"}
+            kept = {field: pod.status[field] for field in ("qosClass",) if field in pod.status}
+            self.api.set_status(pod, status | kept | {"startTime": self.clock.timestamp})
+            return
+        problem = fault(pod, self.machines[node.name].files)
+        self.api.set_status(pod, creating(pod, node, self.clock.timestamp, problem or "ContainerCreating"))
+        if problem == "ImagePullBackOff":
+            self.event(pod, "Normal", "BackOff", f'Back-off pulling image "{pod.containers[0]["image"]}"')
+        elif problem:
+            where = f"{pod.containers[0]['name']} in pod {pod.name}_{pod.namespace}({pod.uid})"
+            self.event(pod, "Warning", "BackOff", f"Back-off restarting failed container {where}")
+
+    def launch(self, pod: Pod, node: Node) -> None:
+        for container in pod.containers:
+            self.pull(pod, container)
+            self.event(pod, "Normal", "Created", self.api.version.created_event.format(container["name"]))
+            self.event(pod, "Normal", "Started", f"Started container {container['name']}")
+        address = node.address if pod.spec.get("hostNetwork") else self.free_address(node)
+        self.api.set_status(pod, running(pod, self.clock.timestamp, address))
+
+    def pull(self, pod: Pod, container: Manifest) -> None:
+        image, pulled = container.get("image", ""), self.table("images")
+        if (pod.node_name, image) in pulled and container.get("imagePullPolicy") != "Always":
+            self.event(pod, "Normal", "Pulled", f'Container image "{image}" already present on machine')
+            return
+        pulled[pod.node_name, image] = None
+        took = f"{200 + zlib.crc32(pod.uid.encode()) % 300}ms"
+        self.event(pod, "Normal", "Pulling", f'Pulling image "{image}"')
+        self.event(pod, "Normal", "Pulled", f'Successfully pulled image "{image}" in {took} ({took} including waiting)')
+
+    def free_address(self, node: Node) -> str:
+        """The next one in the node's range, going round when it runs out."""
+        network = node.spec.get("podCIDR", "10.244.255.0/24").rpartition(".")[0]
+        taken = {pod.status.get("podIP") for pod in self.store.pods_on(node.name) if not pod.finished}
+        last = self.table("addresses").get(node.name, 1)
+        for _ in range(253):
+            last = 2 + (last - 1) % 253
+            if f"{network}.{last}" not in taken:
+                break
+        self.table("addresses")[node.name] = last
+        return f"{network}.{last}"
+
+    def keep_running(self, pod: Pod) -> None:
+        now, statuses = self.clock.timestamp, pod.status.get("containerStatuses") or []
+        images = {container["name"]: container.get("image") for container in pod.containers}
+        if any(status["image"] != images.get(status["name"]) for status in statuses if status.get("imageID") == ""):
+            self.api.set_status(pod, running(pod, now, pod.status.get("podIP", "")))  # after `kubectl set image`
+        elif not pod.ready and all(c.get("ready") for c in statuses) and not pod.spec.get("readinessGates"):
+            self.api.set_status(pod, with_condition(pod.status, now, "Ready", "True", lastProbeTime=None))
+        elif (end := ending(pod)) and self.reached(pod.key, pod.started + 1 + end.after_seconds):
+            self.api.set_status(pod, finished(pod, now, end.exit_code))
+        elif (limit := pod.spec.get("activeDeadlineSeconds")) and self.reached(pod.key, pod.started + limit):
+            self.fail(pod, "DeadlineExceeded", "Pod was active on the node longer than the specified deadline")
+
+    def fail(self, pod: Pod, reason: str, message: str) -> None:
+        self.event(pod, "Warning", reason, message)
+        self.api.set_status(pod, finished(pod, self.clock.timestamp, 137) | {"reason": reason, "message": message})
+
+    def stop(self, pod: Pod) -> None:
+        if pod.metadata.get("deletionGracePeriodSeconds") == 0:  # already stopped; a finalizer keeps the object
+            return
+        if self.took(pod, "stop", STOP):
+            for container in pod.spec["containers"] if pod.phase == "Running" else ():
+                self.event(pod, "Normal", "Killing", f"Stopping container {container['name']}")
+            self.api.delete(pod, grace_seconds=0)
+
+    def event(self, pod: Pod, type_: str, reason: str, message: str) -> None:
+        record(self.api, pod, type_, reason, message, "kubelet")
+
+
+def waiting_reasons(pod: Pod) -> set[str]:
+    """Why its containers are stuck, if they are."""
+    states = (status.get("state", {}) for status in pod.status.get("containerStatuses") or ())
+    return {state["waiting"].get("reason") for state in states if "waiting" in state} - {
+        "ContainerCreating",
+        "PodInitializing",
+    }

@@ -1,0 +1,132 @@
+"""One scheduling cycle: filter the nodes, score those that are left, pick the best.
+
+一次调度周期：先过滤节点，再给剩下的节点打分，最后选出得分最高的那个。
+
+    all nodes ──filter──▶ feasible nodes ──score──▶ the best node
+                              │ none
+                              ▼
+                           preempt
+
+Nothing here changes the cluster. queue.py acts on the Decision: it binds the pod, or evicts the victims.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from random import Random
+
+from k8slab.model.pod import Pod
+from k8slab.scheduler.decision import Decision, Scores
+from k8slab.scheduler.plugin import MAX_SCORE, SKIP, Plugin
+from k8slab.scheduler.preemption import preempt
+from k8slab.scheduler.profile import Profile
+from k8slab.scheduler.reasons import NotAmongNamed, Rejection, Verdict
+from k8slab.scheduler.snapshot import NodeInfo, Snapshot
+
+
+def schedule(pod: Pod, cluster: Snapshot, profile: Profile, chance: Random, start: int | None = None) -> Decision:
+    """Decide where one pod goes. With a `start`, a large cluster is searched from there, and only in part."""
+    filters, refusal = prepare_filters(pod, cluster, profile)
+    check = partial(check_node, pod, cluster, filters)
+
+    if refusal:
+        feasible: list[NodeInfo] = []
+        rejected = dict.fromkeys(cluster.by_name, refusal)
+    elif start is None:
+        feasible, rejected = filter_nodes(pod, cluster, filters, cluster.nodes, len(cluster.nodes))
+    else:
+        nodes = cluster.nodes[start:] + cluster.nodes[:start]
+        feasible, rejected = filter_nodes(pod, cluster, filters, nodes, enough_nodes(len(nodes), profile))
+
+    names = tuple(node.name for node in feasible)
+    decision = Decision(pod, cluster.version, tuple(plugin.name for plugin in filters), names, rejected, refusal)
+    if not feasible:
+        return replace(
+            decision, preemption=preempt(pod, cluster, rejected, check, chance) if profile.preempts else None
+        )
+    if pod.nominated_node in names:  # it has already preempted pods to make room there
+        return replace(decision, node=pod.nominated_node)
+    if len(feasible) == 1:
+        return replace(decision, node=names[0])
+    scores = score_nodes(pod, cluster, profile, feasible)
+    return replace(decision, scores=scores, node=select_node(names, scores, chance))
+
+
+def prepare_filters(pod: Pod, cluster: Snapshot, profile: Profile) -> tuple[list[Plugin], Verdict | None]:
+    """PreFilter: the plugins that have something to check, and the verdict of one that refuses the pod outright."""
+    filters = []
+    for kind in profile.filters:
+        plugin = profile.start(kind, cluster)
+        answer = plugin.pre_filter(pod)
+        if isinstance(answer, Rejection):
+            return [plugin], Verdict(plugin.name, answer)
+        if answer is not SKIP:
+            filters.append(plugin)
+    return filters, None
+
+
+def filter_nodes(
+    pod: Pod, cluster: Snapshot, filters: list[Plugin], nodes: list[NodeInfo], enough: int
+) -> tuple[list[NodeInfo], dict[str, Verdict]]:
+    """Filter: sort the nodes into those that the pod can use and those that it cannot."""
+    rejected: dict[str, Verdict] = {}
+    for plugin in filters:
+        if plugin.only_nodes is not None:
+            verdict = Verdict(plugin.name, NotAmongNamed(plugin.name, frozenset(plugin.only_nodes)))
+            rejected |= {node.name: verdict for node in nodes if node.name not in plugin.only_nodes}
+            nodes = [node for node in nodes if node.name in plugin.only_nodes]
+
+    feasible = []
+    for node in nodes:
+        if failure := check_node(pod, cluster, filters, node):
+            rejected[node.name] = failure
+        else:
+            feasible.append(node)
+            if len(feasible) == enough:
+                break
+    return feasible, rejected
+
+
+def check_node(pod: Pod, cluster: Snapshot, filters: list[Plugin], node: NodeInfo) -> Verdict | None:
+    """If room on the node is promised to other pods, this one must fit both with them and without."""
+    promised = cluster.nominated and cluster.promised_to(node, pod)
+    if promised and (verdict := first_objection(pod, filters, node.trial(adding=promised))):
+        return verdict
+    return first_objection(pod, filters, node)
+
+
+def first_objection(pod: Pod, filters: list[Plugin], node: NodeInfo) -> Verdict | None:
+    """A node stops at the first filter that it fails, so a FailedScheduling message may hide a second problem."""
+    for plugin in filters:
+        if rejection := plugin.filter(pod, node):
+            return Verdict(plugin.name, rejection)
+    return None
+
+
+def score_nodes(pod: Pod, cluster: Snapshot, profile: Profile, nodes: list[NodeInfo]) -> dict[str, Scores]:
+    """Score: every plugin gives every feasible node from 0 to 100."""
+    scores = {}
+    for kind, weight in profile.scorers:
+        plugin = profile.start(kind, cluster)
+        if plugin.pre_score(pod, nodes) is not SKIP:
+            raw = [plugin.score(pod, node) for node in nodes]
+            normalized = plugin.normalize(raw)
+            if min(normalized) < 0 or max(normalized) > MAX_SCORE:
+                raise ValueError(f"plugin {plugin.name} gave a score outside 0 to {MAX_SCORE}: {normalized}")
+            scores[plugin.name] = Scores(weight, raw, normalized)
+    return scores
+
+
+def select_node(names: Sequence[str], scores: dict[str, Scores], chance: Random) -> str:
+    """Select: the highest weighted sum wins, and a tie is drawn by lot."""
+    totals = [0] * len(names)
+    for weight, _, normalized in scores.values():
+        totals = [total + weight * score for total, score in zip(totals, normalized, strict=True)]
+    best = max(totals)
+    return chance.choice([name for name, total in zip(names, totals, strict=True) if total == best])
+
+
+def enough_nodes(total: int, profile: Profile) -> int:
+    """In a cluster of over 100 nodes, the search stops once it has found this many feasible ones."""
+    percentage = profile.percentage_of_nodes_to_score or max(5, 50 - total // 125)
+    return max(100, total * percentage // 100) if profile.scorers else 1

@@ -1,0 +1,62 @@
+"""What a scheduler plugin can do. Yours uses the same interface. 调度器插件的接口，你自己写的插件也用它。"""
+
+from enum import Enum
+
+from k8slab.model.pod import Pod
+from k8slab.model.resource import Manifest
+from k8slab.scheduler.reasons import Rejection
+from k8slab.scheduler.snapshot import NodeInfo, Snapshot
+
+MAX_SCORE = 100
+
+
+class Skip(Enum):
+    SKIP = "this plugin has nothing to say about this pod"
+
+
+SKIP = Skip.SKIP
+
+
+class Plugin:
+    """Override the steps you need. Each attempt to place a pod makes a new instance, so `self` may keep notes.
+
+    只需重写你用得到的步骤。每次调度尝试都会新建一个实例，中间结果可以放心地存在 `self` 上。
+    """
+
+    def __init__(self, cluster: Snapshot, args: Manifest) -> None:
+        self.cluster = cluster
+        self.args = args  # this plugin's entry in the profile's pluginConfig
+        self.only_nodes: set[str] | None = None  # pre_filter may narrow the search to these
+
+    @property
+    def name(self) -> str:
+        return type(self).__name__
+
+    def pre_filter(self, pod: Pod) -> Rejection | Skip | None:
+        """Runs once, before any node is looked at. A Rejection here rules out every node."""
+        return None
+
+    def filter(self, pod: Pod, node: NodeInfo) -> Rejection | None:
+        """Say why the pod cannot go on this node, or None if it can. Preemption passes nodes with pods taken off."""
+        return None
+
+    def pre_score(self, pod: Pod, nodes: list[NodeInfo]) -> Skip | None:
+        """Runs once, with the nodes that passed every filter."""
+        return None
+
+    def score(self, pod: Pod, node: NodeInfo) -> int:
+        """How good this node is: from 0 to 100, unless `normalize` brings it into that range."""
+        return 0
+
+    def normalize(self, scores: list[int]) -> list[int]:
+        return scores
+
+
+def share_of_best(scores: list[int]) -> list[int]:
+    """Scale so that the highest becomes 100.
+
+    >>> share_of_best([1, 50, 0])
+    [2, 100, 0]
+    """
+    best = max(scores)
+    return [MAX_SCORE * score // best for score in scores] if best else scores

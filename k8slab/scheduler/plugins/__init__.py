@@ -1,0 +1,1 @@
+"""One file a plugin, under the names that kube-scheduler uses."""

@@ -1,0 +1,14 @@
+from k8slab.model.pod import Pod
+from k8slab.model.taints import UNSCHEDULABLE, Effect, Taint
+from k8slab.scheduler.plugin import Plugin
+from k8slab.scheduler.reasons import Cordoned, Rejection
+from k8slab.scheduler.snapshot import NodeInfo
+
+
+class NodeUnschedulable(Plugin):
+    """Keeps new pods off a cordoned node. 不把新 Pod 放到已被 cordon 的节点上。"""
+
+    def filter(self, pod: Pod, node: NodeInfo) -> Rejection | None:
+        if node.node.cordoned and not pod.tolerates(Taint(UNSCHEDULABLE, "", Effect.NO_SCHEDULE)):
+            return Cordoned()
+        return None

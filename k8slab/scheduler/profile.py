@@ -1,0 +1,64 @@
+"""Which plugins run, in what order, and how much each one's score weighs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from k8slab.model.resource import Manifest
+from k8slab.scheduler.plugin import Plugin
+from k8slab.scheduler.plugins.balanced_allocation import NodeResourcesBalancedAllocation
+from k8slab.scheduler.plugins.image_locality import ImageLocality
+from k8slab.scheduler.plugins.inter_pod_affinity import InterPodAffinity
+from k8slab.scheduler.plugins.node_affinity import NodeAffinity
+from k8slab.scheduler.plugins.node_name import NodeName
+from k8slab.scheduler.plugins.node_ports import NodePorts
+from k8slab.scheduler.plugins.node_resources_fit import NodeResourcesFit
+from k8slab.scheduler.plugins.node_unschedulable import NodeUnschedulable
+from k8slab.scheduler.plugins.pod_topology_spread import PodTopologySpread
+from k8slab.scheduler.plugins.taint_toleration import TaintToleration
+from k8slab.scheduler.snapshot import Snapshot
+
+DEFAULT_SCHEDULER = "default-scheduler"
+
+# Filters run in this order. A weight of 0 marks a plugin that only filters.
+DEFAULT_PLUGINS: tuple[tuple[type[Plugin], int], ...] = (
+    (NodeUnschedulable, 0),
+    (NodeName, 0),
+    (TaintToleration, 3),
+    (NodeAffinity, 2),
+    (NodePorts, 0),
+    (NodeResourcesFit, 1),
+    (PodTopologySpread, 2),
+    (InterPodAffinity, 2),
+    (NodeResourcesBalancedAllocation, 1),
+    (ImageLocality, 1),
+)
+
+
+@dataclass(frozen=True)
+class Profile:
+    filters: tuple[type[Plugin], ...] = ()
+    scorers: tuple[tuple[type[Plugin], int], ...] = ()
+    args: Mapping[str, Manifest] = field(default_factory=dict)
+    preempts: bool = True  # DefaultPreemption
+    honors_gates: bool = True  # SchedulingGates
+    percentage_of_nodes_to_score: int = 0  # 0 adapts to the size of the cluster
+
+    def including(self, plugin: type[Plugin], weight: int) -> "Profile":
+        """With one more plugin, at whichever steps it implements. It replaces any earlier one of the same name."""
+        filters = tuple(other for other in self.filters if other.__name__ != plugin.__name__)
+        scorers = tuple(entry for entry in self.scorers if entry[0].__name__ != plugin.__name__)
+        if plugin.filter is not Plugin.filter or plugin.pre_filter is not Plugin.pre_filter:
+            filters += (plugin,)
+        if plugin.score is not Plugin.score:
+            scorers += ((plugin, weight),)
+        return replace(self, filters=filters, scorers=scorers)
+
+    def start(self, plugin: type[Plugin], cluster: Snapshot) -> Plugin:
+        return plugin(cluster, self.args.get(plugin.__name__, {}))
+
+
+def default_profile() -> Profile:
+    profile = Profile()
+    for plugin, weight in DEFAULT_PLUGINS:
+        profile = profile.including(plugin, weight)
+    return profile

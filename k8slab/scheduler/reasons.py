@@ -1,0 +1,131 @@
+"""Why a node was ruled out. Each reason keeps the very taint, label or pod in the way, and Kubernetes' words for it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from k8slab.model.pod import HostPort, Pod
+from k8slab.model.rules import AffinityTerm, SpreadConstraint
+from k8slab.model.selectors import Requirement
+from k8slab.model.taints import Taint
+from k8slab.model.versions import Version
+
+
+class Rejection:
+    """A plugin's "no". Yours can return `Rejection("node(s) were too warm")`."""
+
+    message: str
+    resolvable = False  # whether removing pods from the node might help, so that preemption should try it
+
+    def __init__(self, message: str, *, resolvable: bool = False) -> None:
+        self.message = message
+        self.resolvable = resolvable
+
+    def messages(self, version: Version) -> list[str]:
+        return [self.message]
+
+
+class Cordoned(Rejection):
+    def __init__(self) -> None:
+        super().__init__("node(s) were unschedulable")
+
+
+@dataclass
+class OtherNodeNamed(Rejection):
+    wanted: str
+    message = "node(s) didn't match the requested node name"
+
+
+@dataclass
+class UntoleratedTaint(Rejection):
+    taint: Taint
+
+    def messages(self, version: Version) -> list[str]:
+        named = f" {{{self.taint.key}: {self.taint.value}}}"
+        return ["node(s) had untolerated taint" + (named if version.names_untolerated_taint else "(s)")]
+
+
+@dataclass
+class LabelsUnmatched(Rejection):
+    unmet: tuple[Requirement, ...]  # one from the nodeSelector, or one from each of the alternative terms
+    message = "node(s) didn't match Pod's node affinity/selector"
+
+
+@dataclass
+class NotAmongNamed(Rejection):
+    """The pod's rules list nodes by name, as a DaemonSet's pods do, and this is not one of them."""
+
+    plugin: str
+    names: frozenset[str]
+
+    def messages(self, version: Version) -> list[str]:
+        return [version.prefilter_exclusion.format(self.plugin)]
+
+
+@dataclass
+class PortTaken(Rejection):
+    port: HostPort
+    holder: Pod
+    message = "node(s) didn't have free ports for the requested pod ports"
+    resolvable = True
+
+
+class Shortage(NamedTuple):
+    resource: str
+    requested: int
+    used: int
+    allocatable: int
+
+
+@dataclass
+class Insufficient(Rejection):
+    shortages: tuple[Shortage, ...]
+    resolvable: bool
+
+    def messages(self, version: Version) -> list[str]:
+        return ["Too many pods" if s.resource == "pods" else f"Insufficient {s.resource}" for s in self.shortages]
+
+
+@dataclass
+class TopologyKeyMissing(Rejection):
+    constraint: SpreadConstraint
+    message = "node(s) didn't match pod topology spread constraints (missing required label)"
+
+
+@dataclass
+class TooSkewed(Rejection):
+    constraint: SpreadConstraint
+    domain: str
+    count: int  # in this domain, with the new pod
+    fewest: int
+    message = "node(s) didn't match pod topology spread constraints"
+    resolvable = True
+
+
+@dataclass
+class NoPodNearby(Rejection):
+    term: AffinityTerm
+    domain: str | None  # None if the node lacks the term's topology key
+    message = "node(s) didn't match pod affinity rules"
+
+
+@dataclass
+class AvoidsPod(Rejection):
+    term: AffinityTerm
+    domain: str
+    other: Pod
+    message = "node(s) didn't match pod anti-affinity rules"
+    resolvable = True
+
+
+@dataclass
+class RepelledByPod(Rejection):
+    term: AffinityTerm  # the other pod's
+    domain: str
+    other: Pod
+    message = "node(s) didn't satisfy existing pods anti-affinity rules"
+    resolvable = True
+
+
+class Verdict(NamedTuple):
+    plugin: str
+    rejection: Rejection
