@@ -58,6 +58,8 @@ def unknown_field(kind: str, path: str, owner: str) -> Advice:
         return Advice(MISPLACED.format(name=name, home=home) if home else TOP_LEVEL.format(name=name), path)
     if right:
         return Advice(MEANT.format(wrong=name, right=right), path)
+    if owner == "LabelSelector":
+        return Advice(MISPLACED.format(name=name, home="matchLabels"), path)
     place = f"{kind.lower()}.{parent}".replace("[]", "").rstrip(".")
     return Advice(NO_SUCH_FIELD.format(name=name, place=place), path)
 

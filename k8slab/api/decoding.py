@@ -60,7 +60,7 @@ class Decoder:
                 return ZEROS[type_]
             value = {}
         if type_ == "string" and isinstance(value, str):
-            return value
+            return value if value.isascii() else value.encode(errors="replace").decode()  # JSON allows lone surrogates
         if type_.startswith("[]"):
             if isinstance(value, list):
                 return [self._value(item, type_[2:], f"{path}[{i}]", field) for i, item in enumerate(value)]

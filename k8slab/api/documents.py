@@ -10,6 +10,7 @@ import yaml
 
 from k8slab.api.errors import Advice
 from k8slab.api.yaml_dialect import Dumper, Loader, scalar
+from k8slab.api.yaml_slips import slips
 from k8slab.model.text import Text
 
 MAX_BYTES, MAX_DEPTH, MAX_REPEATS = 256 * 2**20, 100, 1_000_000
@@ -17,40 +18,17 @@ TOO_BIG = Text(
     "k8slab reads at most 256 MiB, nested 100 deep, with a million values repeated through aliases.",
     "k8slab 最多读取 256 MiB、100 层嵌套，通过别名重复的值最多一百万个。",
 )
-ENCODING = Text("This is not UTF-8 text. Save the file as UTF-8.", "这不是 UTF-8 文本，请把文件另存为 UTF-8 编码。")
+NOT_TEXT = Text("This is not plain text. Save the file as UTF-8.", "这不是纯文本，请把文件另存为 UTF-8 编码。")
 REPEATED = Text(
     "Line {line} repeats `{key}` from line {first}. Only the last one counts.",
     "第 {line} 行的 `{key}` 与第 {first} 行重复，只有最后一个生效。",
 )
 INDENTATION = Text(
-    "Check the indentation, quotes and brackets at or just above line {line}. Fields of one object start in one column.",
+    "Check the indentation, quotes and brackets at or just above line {line}. Sibling fields must line up.",
     "请检查第 {line} 行及其上方的缩进、引号和括号。同一个对象的字段必须对齐。",
 )
-SLIPS = {
-    r"^ *(- *)?\t": Text(
-        "Line {line} has a tab. Indent YAML with spaces.", "第 {line} 行有制表符（Tab），YAML 只能用空格缩进。"
-    ),
-    r"^[ -]*[A-Za-z][\w./-]*?：": Text(
-        "Line {line} has a full-width colon (：). Type an ASCII colon and a space.",
-        "第 {line} 行用了全角冒号（：），请改成英文冒号加一个空格。",
-    ),
-    r"^[ -]*([A-Za-z0-9./-]+: *)?[\u3000\xa0]": Text(
-        "Line {line} has a full-width or non-breaking space. Replace it with ordinary spaces.",
-        "第 {line} 行有全角空格或不换行空格，请换成普通空格。",
-    ),
-    r"^[ -]*[A-Za-z0-9./-]+: +[“‘]": Text(
-        "Line {line} has curly quotes. Type straight ones.", "第 {line} 行用了中文引号，请改成英文引号。"
-    ),
-    r"^ *[A-Za-z]+:[^\s/]\S*\s*$": Text(
-        "Line {line} needs a space after the colon.", "第 {line} 行的冒号后面要加一个空格。"
-    ),
-    r"^metadata:\s*\n(?=(name|labels|namespace):)": Text(
-        "The lines after line {line} have lost their indentation, perhaps in pasting.",
-        "第 {line} 行之后的缩进丢失了，可能是粘贴时弄丢的。",
-    ),
-}
-# libyaml and go-yaml share their wording, but for these.
-GO_WORDING = {"found undefined alias": "unknown anchor referenced"}
+STAR = Text("Put quotes around a value that starts with `*`.", "以 `*` 开头的值要加引号。")
+SEPARATOR = Text("Line {line} must have nothing after `---`.", "第 {line} 行的 `---` 后面不能有其他内容。")
 
 
 class DocumentError(Exception):
@@ -85,12 +63,10 @@ def load(data: bytes | str) -> list[Document]:
     """Every document that is not empty."""
     if len(data) > MAX_BYTES:
         raise DocumentError("the file is too large", [Advice(TOO_BIG)])
-    try:
-        text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))
-        text.encode()
-    except UnicodeError:
-        raise DocumentError(_yaml_error("invalid leading UTF-8 octet"), [Advice(ENCODING)]) from None
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    # Like kubectl, read bytes that are not UTF-8 as U+FFFD, so that comments saved in GBK do no harm.
+    data = data.encode(errors="replace") if isinstance(data, str) else data
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    text = text.replace("\r\n", "\n")
     return (text.lstrip().startswith("{") and _json_stream(text)) or _yaml_stream(text)
 
 
@@ -122,45 +98,30 @@ def _yaml_stream(text: str) -> list[Document]:
     documents: list[Document] = []
     offset = 0
     for part in re.split(r"(?m)^---[ \t]*(?:#.*)?(?:\n|\Z)", text):
+        if stray := re.search(r"(?m)^---(.+)", part):
+            advice = Advice(SEPARATOR.format(line=offset + part.count("\n", 0, stray.start()) + 1))
+            raise DocumentError(f"invalid Yaml document separator: {stray[1].strip()}", [advice], documents)
         try:
             builder = _Builder(part, offset)
             if (value := builder.read()) is not None:
-                documents.append(Document(value, builder.root, (*builder.advice, *_slips(part, offset, builder.root))))
+                documents.append(Document(value, builder.root, (*builder.advice, *slips(part, offset, builder.root))))
         except yaml.MarkedYAMLError as error:
             line = (error.problem_mark.line if error.problem_mark else offset) - offset
-            hints = _slips(part, offset) or [Advice(INDENTATION.format(line=offset + line + 1))]
+            hints = slips(part, offset) or [Advice(INDENTATION.format(line=offset + line + 1))]
             line += isinstance(error, yaml.scanner.ScannerError) and line > 0
-            problem = GO_WORDING.get(error.problem or "", error.problem)
-            raise DocumentError(_yaml_error(f"line {line}: {problem}" if line else problem), hints, documents) from None
+            problem = f"line {line}: {error.problem}" if line else error.problem
+            raise DocumentError(_yaml_error(problem), hints, documents) from None
+        except DocumentError as error:
+            raise DocumentError(error.message, error.advice, documents) from None
         except yaml.YAMLError:
             problem = "control characters are not allowed"
-            raise DocumentError(_yaml_error(problem), [Advice(ENCODING)], documents) from None
+            raise DocumentError(_yaml_error(problem), [Advice(NOT_TEXT)], documents) from None
         offset += part.count("\n") + 1
     return documents
 
 
 def _yaml_error(problem: str | None) -> str:
     return f"error converting YAML to JSON: yaml: {problem}"
-
-
-def _slips(text: str, offset: int, root: yaml.Node | None = None) -> list[Advice]:
-    """Typing slips. In a document that parsed, those inside a quoted or block string are the author's business."""
-    found = []
-    for pattern, hint in SLIPS.items():
-        for match in re.finditer(pattern, text, re.MULTILINE):
-            line = offset + text.count("\n", 0, match.start())
-            if not _in_string(root, line):
-                found.append(Advice(hint.format(line=line + 1)))
-                break
-    return found
-
-
-def _in_string(node: yaml.Node | None, line: int) -> bool:
-    if node is None or not node.start_mark.line <= line <= node.end_mark.line:
-        return False
-    if isinstance(node, yaml.ScalarNode):
-        return bool(node.style) and node.start_mark.line < line < node.end_mark.line + bool(node.end_mark.column)
-    return any(_in_string(child[1] if isinstance(child, tuple) else child, line) for child in node.value)
 
 
 class _Builder:
@@ -173,10 +134,13 @@ class _Builder:
         self.budget = len(text) + MAX_REPEATS
 
     def read(self) -> Any:
-        depth = 0
+        depth, anchors = 0, set[str | None]()
         for event in yaml.parse(self.text, Loader):  # composing recurses in C, so the depth must be known first
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             _check_depth(None, depth)
+            if isinstance(event, yaml.AliasEvent) and event.anchor not in anchors:
+                raise DocumentError(_yaml_error(f"unknown anchor '{event.anchor}' referenced"), [Advice(STAR)])
+            anchors.add(getattr(event, "anchor", None))
             if isinstance(event, yaml.DocumentEndEvent):
                 break
         self.root = next(yaml.compose_all(self.text, Loader), None)
@@ -192,7 +156,7 @@ class _Builder:
             return self._mapping(node, depth + 1)
         value = node.value if node.tag.endswith(":str") else scalar(node.value)
         if isinstance(value, float) and not math.isfinite(value):
-            raise DocumentError(f"error converting YAML to JSON: json: unsupported value: {value}", [self._near(node)])
+            raise DocumentError("error converting YAML to JSON: json: unsupported value: +Inf", [self._near(node)])
         return value
 
     def _mapping(self, node: yaml.MappingNode, depth: int) -> dict[str, Any]:

@@ -77,17 +77,19 @@ def for_creation(api: "ApiServer", manifest: Manifest, fields: FieldValidation |
     given = manifest["metadata"]
     if fields or kind != "Event":
         manifest = admission.admit(api.store, manifest)
-    # A valid template makes a valid pod, unless a LimitRange added to it.
-    trusted = not fields and manifest["metadata"] is given
     metadata = {name: value for name, value in manifest["metadata"].items() if name not in SERVER_OWNED}
     if "name" not in metadata and "generateName" in metadata:
         metadata["name"] = _free_name(api, manifest, random)
     metadata.update(uid=new_uid(random), creationTimestamp=api.clock.timestamp)
     item = view(_prepared(api, {**manifest, "metadata": metadata}, random))
+    # A valid template makes a valid pod, unless a LimitRange or matchLabelKeys added to it.
+    unaltered = manifest["metadata"] is given and item.spec == manifest.get("spec", {})
+    trusted = not fields and (kind != "Pod" or (unaltered and not _breaks_pod_only_rule(item.spec)))
     warnings = [] if trusted else validate(item, None, api.version)
     _check_policies(api, item, None)
-    if api.store.find(item.kind, item.name, item.namespace):
-        raise ApiError("AlreadyExists", f'{KINDS[item.kind].resource} "{item.name}" already exists')
+    if twin := api.store.find(item.kind, item.name, item.namespace):
+        message = f'{KINDS[item.kind].resource} "{item.name}" already exists'
+        raise ApiError("AlreadyExists", "object is being deleted: " * twin.terminating + message)
     if fields:
         api.warnings += warnings
         api.notes += unmodelled.notes(item)
@@ -96,6 +98,11 @@ def for_creation(api: "ApiServer", manifest: Manifest, fields: FieldValidation |
 
 def _is_defaulted(spec: Manifest) -> bool:
     return "dnsPolicy" in spec and all("terminationMessagePath" in c for c in spec.get("containers", ()))
+
+
+def _breaks_pod_only_rule(spec: Manifest) -> bool:
+    padded = any(c.get("image", "") != c.get("image", "").strip() for c in spec.get("containers", ()))
+    return padded or ("nodeName" in spec and "schedulingGates" in spec)
 
 
 def _free_name(api: "ApiServer", manifest: Manifest, random: Random) -> str:

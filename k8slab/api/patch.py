@@ -65,6 +65,8 @@ def _json_patch(manifest: Manifest, patch: object) -> Manifest:
         raise ApiError("BadRequest", f"error decoding patch: {message}", [Advice(WRONG_TYPE)])
     result: Manifest = json.loads(json.dumps(manifest))
     for number, step in enumerate(json.loads(json.dumps(patch)), 1):
+        # The server's library takes a missing value for null, and skips whatever precedes the first slash.
+        step = {"value": None, **step, "path": "/" + str(step.get("path")).partition("/")[2]}
         try:
             try:
                 result = jsonpatch.apply_patch(result, [step], in_place=True)

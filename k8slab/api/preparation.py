@@ -34,8 +34,10 @@ def with_pod_defaults(spec: Manifest) -> Manifest:
             container = {**container, "ports": [{"hostPort": p["containerPort"], **p} for p in container["ports"]]}
         return container
 
-    groups = {group: list(map(completed, spec[group])) for group in ("containers", "initContainers") if group in spec}
-    spec = {"enableServiceLinks": True, **spec, **groups}
+    spec = {"enableServiceLinks": True, **spec}
+    for group in ("containers", "initContainers"):
+        if group in spec:
+            spec[group] = list(map(completed, spec[group]))
     if limits := spec.get("resources", {}).get("limits"):
         summed = pod_total(changed(spec, resources=None, overhead=None))
         requests = limits | {name: render_amount(name, summed[name]) for name in ("cpu", "memory") if name in summed}
@@ -109,7 +111,7 @@ def new_job(job: Manifest) -> Manifest:
     template = {**template, "metadata": changed(template["metadata"], labels=labels)}
     if metadata.get("labels", {}) == given:
         metadata = changed(metadata, labels=labels)
-    spec = changed(spec, template=template, selector={**selector, "matchLabels": by_uid})
+    spec = changed(spec, template=template, selector={**selector, "matchLabels": dict(sorted(by_uid.items()))})
     return {**job, "metadata": metadata, "spec": spec}
 
 

@@ -13,6 +13,7 @@ from k8slab.api.intake import NAME_ALPHABET, FieldValidation
 from k8slab.api.kinds import KINDS
 from k8slab.api.patch import PatchType, apply_patch, undecodable
 from k8slab.api.store import Change, Store, view
+from k8slab.api.validation import check_readable
 from k8slab.model.pod import Pod
 from k8slab.model.removal import Removal, Why
 from k8slab.model.resource import Manifest, Resource, changed, with_condition
@@ -34,6 +35,12 @@ PERMANENT = {
 LONGEST_GRACE = 2**31  # keeps the deadline within the years that a timestamp can hold
 FROM_A_LIVE_OBJECT = Text(
     "This was saved from a live object. Remove `resourceVersion`.", "这是从现有对象导出的，请删除 `resourceVersion`。"
+)
+NO_RENAMING = Text(
+    "An object cannot be renamed or moved. Create a new one.", "对象不能改名或更换命名空间，请新建一个。"
+)
+NAME_THE_NODE = Text(
+    "`target` needs `kind: Node` and the node's `name`.", "`target` 下要写 `kind: Node` 和节点的 `name`。"
 )
 BOUND_ONCE = Text(
     "A pod is bound once, and only while it waits for a node with no scheduling gates.",
@@ -108,15 +115,16 @@ class ApiServer:
             raise undecodable(error, patch, patched, type_) from None
         if new.name != old.name:
             message = f"the name of the object ({new.name}) does not match the name on the URL ({old.name})"
-            raise ApiError("BadRequest", message)
+            raise ApiError("BadRequest", message, [Advice(NO_RENAMING, "metadata.name")])
         if new.namespace != old.namespace:
             message = "the namespace of the provided object does not match the namespace sent on the request"
-            raise ApiError("BadRequest", message)
+            raise ApiError("BadRequest", message, [Advice(NO_RENAMING, "metadata.namespace")])
         return self._replace(old, new.manifest, True, dry_run)
 
     def load(self, manifest: Manifest) -> Resource:
         """Store an object from a snapshot as it is, status included, with only the missing defaults filled in."""
         item = view(intake.decode_request(self, manifest, "Ignore"))
+        check_readable(item, self.version)
         metadata = {"uid": self.new_uid(), "creationTimestamp": self.clock.timestamp, **item.metadata}
         if intake.has_generation(self, item.kind):
             metadata.setdefault("generation", 1)
@@ -198,9 +206,9 @@ class ApiServer:
         target = binding.manifest["target"]
         if target.get("kind", "Node") != "Node":
             detail = f'Unsupported value: "{target["kind"]}": supported values: "Node", "<empty>"'
-            raise ApiError("", str(FieldError("target.kind", detail)))
+            raise ApiError("", str(FieldError("target.kind", detail)), [Advice(NAME_THE_NODE, "target")])
         if "name" not in target:
-            raise ApiError("", "target.name: Required value")
+            raise ApiError("", "target.name: Required value", [Advice(NAME_THE_NODE, "target")])
         pod = Pod(self.get("Pod", binding.name, binding.namespace).manifest)
         for refused, why in (
             (pod.terminating, "is being deleted, cannot be assigned to a host"),
@@ -233,6 +241,6 @@ def _grace(item: Resource, asked: int | None) -> int:
     """The seconds that an object gets to stop. A second deletion can only shorten them."""
     if not isinstance(item, Pod) or not item.node_name or item.finished:
         return 0
-    grace = item.spec.get("terminationGracePeriodSeconds", 30) if asked is None else asked
+    grace: int = item.spec.get("terminationGracePeriodSeconds", 30) if asked is None else asked
     grace = 1 if grace < 0 else grace
     return int(min(grace, item.metadata.get("deletionGracePeriodSeconds", grace)))

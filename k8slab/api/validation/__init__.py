@@ -1,5 +1,6 @@
 """The rules that an object must keep. They read manifests that are decoded and defaulted already."""
 
+import re
 from collections.abc import Callable
 
 from k8slab.api.errors import Invalid
@@ -32,6 +33,7 @@ RULES: dict[str, Callable[[Report, Resource], None]] = {
 NAME_RULES = {"Namespace": names.LABEL, "Service": names.SERVICE, "StatefulSet": names.LABEL}
 FREELY_NAMED = ("ClusterRole", "ClusterRoleBinding", "Event", "PodDisruptionBudget", "Role", "RoleBinding")
 HOSTNAME_USES = {"Pod": "the Pod's hostname", **dict.fromkeys(("Deployment", "Job"), "Pod names and hostnames")}
+UNREADABLE = re.compile(r"taints\[\d+\]\.effect|valid selector operator|valid percent|k8slab simulates")
 MOST_ADVICE = 5
 
 
@@ -49,6 +51,15 @@ def validate(item: Resource, old: Resource | None, version: Version) -> list[str
     if report.causes:
         raise Invalid(item.kind, item.name, report.causes, list(report.advice.values())[:MOST_ADVICE])
     return [] if old and (item.kind == "Pod" or item.spec == old.spec) else report.warnings
+
+
+def check_readable(item: Resource, version: Version) -> None:
+    """A snapshot may break any rule but the few without which k8slab could not tell what an object means."""
+    report = Report(version, creating=False)
+    if item.kind in RULES:
+        RULES[item.kind](report, item)
+    if causes := [cause for cause in report.causes if UNREADABLE.search(str(cause))]:
+        raise Invalid(item.kind, item.name, causes, [report.advice[cause.path] for cause in causes[:MOST_ADVICE]])
 
 
 def _metadata(report: Report, item: Resource) -> None:

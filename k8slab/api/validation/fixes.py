@@ -119,3 +119,6 @@ TOO_MANY = Text(
     "This is k8slab's limit, not Kubernetes'. Use 50000 or fewer.",
     "这是 k8slab 的限制，不是 Kubernetes 的。请不要超过 50000。",
 )
+CLUSTER_IP = Text(
+    "Leave `clusterIP` out, or write None for a headless Service.", "请不写 `clusterIP`；无头服务写 None。"
+)

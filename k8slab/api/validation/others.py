@@ -1,5 +1,7 @@
 """The rules for nodes, classes, Services, configuration and a namespace's policies."""
 
+import re
+
 from k8slab.api.validation import fixes, names, pods, scheduling
 from k8slab.api.validation.report import Report, choose, each
 from k8slab.api.wording import go_fields
@@ -9,15 +11,15 @@ from k8slab.model.resource import Resource
 SYSTEM_CLASSES = ("system-cluster-critical", "system-node-critical")
 LIMIT_TYPES = ("Container", "Pod", "PersistentVolumeClaim")
 SCOPES = ("BestEffort", "NotBestEffort", "Terminating", "NotTerminating", "PriorityClass", "CrossNamespacePodAffinity")
-BOUNDS_IN_ORDER = (  # the smaller, the larger, the one that is blamed, the one whose value is shown, and the complaint
-    ("min", "max", "min", "min", "min value {} is greater than max value {}"),
-    ("min", "defaultRequest", "defaultRequest", "defaultRequest", "min value {} is greater than default request value {}"),
-    ("defaultRequest", "max", "defaultRequest", "defaultRequest", "default request value {} is greater than max value {}"),
-    ("defaultRequest", "default", "defaultRequest", "defaultRequest",
-     "default request value {} is greater than default limit value {}"),
-    ("min", "default", "default", "min", "min value {} is greater than default value {}"),
-    ("default", "max", "default", "max", "default value {} is greater than max value {}"),
-)  # fmt: skip
+POD_QUOTAS = {"pods", "cpu", "memory", "requests.cpu", "requests.memory", "limits.cpu", "limits.memory"}
+BOUNDS_IN_ORDER = (  # the smaller, the larger, the one that is blamed and the one whose value is shown
+    ("min", "max", "min", "min"),
+    ("min", "defaultRequest", "defaultRequest", "defaultRequest"),
+    ("defaultRequest", "max", "defaultRequest", "defaultRequest"),
+    ("defaultRequest", "default", "defaultRequest", "defaultRequest"),
+    ("min", "default", "default", "min"),
+    ("default", "max", "default", "max"),
+)
 
 
 def node(report: Report, item: Resource) -> None:
@@ -51,6 +53,11 @@ def service(report: Report, item: Resource) -> None:
     if headless and spec["type"] in ("NodePort", "LoadBalancer"):
         why = f"may not be set to 'None' for {spec['type']} services"
         report.invalid("spec.clusterIPs[0]", "None", why, fixes.REMOVE.format(field="clusterIP"))
+    if spec["type"] == "ExternalName":
+        report.present(spec, "externalName", "spec")
+    elif not headless and not re.fullmatch(r"[0-9]{1,3}(\.[0-9]{1,3}){3}", address := spec.get("clusterIP", "")):
+        why = "must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)"
+        report.invalid("spec.clusterIPs[0]", address, why, fixes.CLUSTER_IP)
     seen: set[str] = set()
     for path, port in ports:
         if ("name" in port or len(ports) > 1) and report.present(port, "name", path):
@@ -86,12 +93,12 @@ def limit_range(report: Report, item: Resource) -> None:
         for field in ("default", "defaultRequest"):
             if type_ == "Pod" and field in bounds:
                 report.forbidden(f"{path}.{field}", "may not be specified when `type` is 'Pod'")
-        for small, large, blamed, shown, why in BOUNDS_IN_ORDER:
+        for small, large, blamed, shown in BOUNDS_IN_ORDER:
             for name, low in bounds.get(small, {}).items():
                 if parse(low) > parse(high := bounds.get(large, {}).get(name, low)):
-                    report.invalid(
-                        f"{path}.{blamed}[{name}]", bounds[shown][name], why.format(low, high), fixes.ORDERED
-                    )
+                    bound = "default limit" if (small, large) == ("defaultRequest", "default") else large
+                    why = f"{small} value {low} is greater than {bound} value {high}".replace("Request", " request")
+                    report.invalid(f"{path}.{blamed}[{name}]", bounds[shown][name], why, fixes.ORDERED)
 
 
 def resource_quota(report: Report, item: Resource) -> None:
@@ -99,6 +106,11 @@ def resource_quota(report: Report, item: Resource) -> None:
     for scope in (scopes := item.spec.get("scopes", [])):
         if scope not in SCOPES:
             report.invalid("spec.scopes", scopes, "unsupported scope", choose(scope, SCOPES))
+        elif not item.spec.get("hard", {}).keys() & pods.QUOTABLE <= (
+            POD_QUOTAS if scope != "BestEffort" else {"pods"}
+        ):
+            fix = fixes.REMOVE.format(field="scopes")
+            report.invalid("spec.scopes", scopes, "unsupported scope applied to resource", fix)
     at = "spec.scopeSelector.matchExpressions"
     for expression in item.spec.get("scopeSelector", {}).get("matchExpressions", ()):
         if (scope := expression["scopeName"]) not in SCOPES:

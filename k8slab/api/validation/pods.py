@@ -5,8 +5,9 @@ import re
 
 from k8slab.api.validation import fixes, names, scheduling
 from k8slab.api.validation.report import Report, each
+from k8slab.model.pod import MIRROR
 from k8slab.model.quantity import amount, parse, render_amount
-from k8slab.model.requests import pod_total
+from k8slab.model.requests import is_sidecar, pod_total
 from k8slab.model.resource import Manifest, Resource, changed
 
 COMPUTE = ("cpu", "memory", "ephemeral-storage")
@@ -17,11 +18,15 @@ COUNTS = (
 QUOTABLE = {*COUNTS, "requests.storage", *(side + name for side in ("", "requests.", "limits.") for name in COMPUTE)}
 VOLUME_NEEDS = {"hostPath": "path", "secret": "secretName", "persistentVolumeClaim": "claimName", "configMap": "name"}
 PROBE_HANDLERS = ("exec", "httpGet", "tcpSocket", "grpc")
+HOST_PATH_TYPES = " BlockDevice CharDevice Directory DirectoryOrCreate File FileOrCreate Socket"
 PROTOCOLS = "SCTP TCP UDP"
 POLICIES = "PreemptLowerPriority Never"
 
 
 def pod(report: Report, item: Resource) -> None:
+    if MIRROR in item.annotations and "nodeName" not in item.spec:
+        why, fix = "must set spec.nodeName if mirror pod annotation is set", fixes.REMOVE.format(field=MIRROR)
+        report.invalid(f"metadata.annotations[{MIRROR}]", item.annotations[MIRROR], why, fix)
     cost = item.annotations.get("controller.kubernetes.io/pod-deletion-cost", "0")
     if not re.fullmatch("0|-?[1-9][0-9]{0,9}", cost) or not -(2**31) <= int(cost) < 2**31:
         path = "metadata.annotations[controller.kubernetes.io/pod-deletion-cost]"
@@ -57,6 +62,9 @@ def pod_spec(report: Report, spec: Manifest, at: str) -> None:
     if not 1 <= (deadline := spec.get("activeDeadlineSeconds", 1)) < 2**31:
         why = "must be between 1 and 2147483647, inclusive"
         report.invalid(f"{at}.activeDeadlineSeconds", deadline, why, fixes.POSITIVE)
+    for field in ("hostname", "subdomain"):
+        if field in spec:
+            report.name(f"{at}.{field}", spec[field], names.LABEL)
     scheduling.tolerations(report, spec, at)
     for field in ("priorityClassName", "runtimeClassName"):
         if field in spec:
@@ -75,6 +83,8 @@ def _volumes(report: Report, spec: Manifest, at: str) -> set[str]:
         )
         if first in VOLUME_NEEDS:
             report.present(volume[first], VOLUME_NEEDS[first], f"{path}.{first}")
+        if first == "hostPath":
+            report.one_of(f"{path}.hostPath.type", volume[first]["type"], HOST_PATH_TYPES)
         for other in others:
             report.forbidden(f"{path}.{other}", "may not specify more than 1 volume type")
         if report.present(volume, "name", path):
@@ -100,6 +110,9 @@ def _container(report: Report, container: Manifest, at: str, volumes: set[str]) 
         report.one_of(f"{path}.protocol", port["protocol"], PROTOCOLS)
     for path, variable in each(container, "env", at):
         report.present(variable, "name", path)
+        if "value" in variable and "valueFrom" in variable:
+            fix = fixes.EITHER.format(one="value", other="valueFrom")
+            report.invalid(f"{path}.valueFrom", "", "may not be specified when `value` is not empty", fix)
     mounted = set()
     for path, mount in each(container, "volumeMounts", at):
         report.present(mount, "name", path)
@@ -112,9 +125,22 @@ def _container(report: Report, container: Manifest, at: str, volumes: set[str]) 
     report.one_of(f"{at}.imagePullPolicy", container["imagePullPolicy"], "Always IfNotPresent Never")
     resources(report, container["resources"], f"{at}.resources")
     for probe in ("livenessProbe", "readinessProbe", "startupProbe"):
-        if probe in container and container[probe].keys().isdisjoint(PROBE_HANDLERS):
-            fix = fixes.SOURCE.format(choices=", ".join(PROBE_HANDLERS))
-            report.required(f"{at}.{probe}", "must specify a handler type", fix)
+        if probe in container and ".initContainers[" in at and not is_sidecar(container):
+            report.forbidden(f"{at}.{probe}", "may not be set for init containers without restartPolicy=Always")
+        elif probe in container:
+            _probe(report, container[probe], f"{at}.{probe}")
+
+
+def _probe(report: Report, probe: Manifest, at: str) -> None:
+    handler = next((name for name in PROBE_HANDLERS if name in probe), None)
+    if not handler:
+        report.required(at, "must specify a handler type", fixes.SOURCE.format(choices=", ".join(PROBE_HANDLERS)))
+    elif handler == "exec":
+        report.present(probe[handler], "command", f"{at}.exec")
+    elif isinstance(port := probe[handler].get("port", 0), int):
+        port_number(report, f"{at}.{handler}.port", port)
+    else:
+        port_name(report, f"{at}.{handler}.port", port)
 
 
 def port_number(report: Report, path: str, number: int) -> None:

@@ -62,9 +62,9 @@ class Report:
         seen.add(shown)
 
     def one_of(self, path: str, value: str | None, choices: str, shown: object = None) -> None:
-        """`choices` is separated by spaces. None passes."""
-        if value is not None and value not in choices.split():
-            supported = ", ".join(map(go_json, choices.split()))
+        """`choices` is separated by spaces; a leading one allows the empty string. None passes."""
+        if value is not None and value not in choices.split(" "):
+            supported = ", ".join(map(go_json, choices.split(" ")))
             detail = f"Unsupported value: {go_json(shown or value)}: supported values: {supported}"
             self.add(path, detail, choose(value, choices.split()))
 

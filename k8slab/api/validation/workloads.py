@@ -136,11 +136,13 @@ def job(report: Report, item: Resource) -> None:
     spec = item.spec
     _size(report, spec, "parallelism")
     _job_spec(report, spec, "spec")
-    selector = spec.get("selector", {}).get("matchLabels", {})
-    if not spec["manualSelector"] and item.uid not in selector.values():
-        report.invalid("spec.selector", spec.get("selector"), "`selector` not auto-generated", fixes.JOB_SELECTOR)
-    if item.name:
-        _selector(report, item)
+    own = {"batch.kubernetes.io/controller-uid": item.uid, "controller-uid": item.uid}
+    own |= dict.fromkeys(("batch.kubernetes.io/job-name", "job-name"), item.name)
+    wanted = spec.get("selector", {}).get("matchLabels", {})
+    if report.creating and not spec["manualSelector"] and not wanted.items() <= own.items():
+        why = "`selector` not auto-generated"
+        report.invalid("spec.selector", spec["selector"], why, fixes.JOB_SELECTOR, "LabelSelector")
+    _selector(report, item)
 
 
 def _job_spec(report: Report, spec: Manifest, at: str) -> None:
