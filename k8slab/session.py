@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from k8slab.kubectl.terminal import Editor
 from k8slab.model.text import LabError, Lang, Text
@@ -31,6 +31,9 @@ class Result:
 
     def __str__(self) -> str:
         return "".join(text for _, text in self.chunks)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(f"{self}{self.hint}".rstrip())
 
 
 class Step(NamedTuple):

@@ -1,0 +1,66 @@
+"""The `k8slab` command."""
+
+import io
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from k8slab import course
+from k8slab.cluster import Cluster
+from k8slab.model.text import LANGUAGES, LabError, Text
+from k8slab.model.versions import VERSIONS
+
+FILE_ERROR = Text("Cannot use {path}: {why}", "无法使用 {path}：{why}")
+
+
+def lab(options: Namespace) -> int:
+    from k8slab.lab import start
+
+    own = [*(["--no-browser"] if options.no_browser else []), *([f"--port={options.port}"] if options.port else [])]
+    return start((options.folder or course.workspace()).absolute(), options.lang, [*own, *options.jupyter])
+
+
+def shell(options: Namespace) -> int:
+    from k8slab.repl import repl, run_script
+
+    cluster = Cluster.kubeadm(version=options.version, lang=options.lang)
+    return run_script(cluster, options.file) if options.file else repl(cluster)
+
+
+def parser() -> ArgumentParser:
+    top = ArgumentParser(prog="k8slab", description="A Kubernetes scheduling lab. Kubernetes 调度实验室。")
+    commands = top.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(run: Callable[[Namespace], int], summary: str) -> ArgumentParser:
+        sub = commands.add_parser(run.__name__, help=summary, description=summary)
+        sub.add_argument("--lang", choices=LANGUAGES, default="en", help="language 语言")
+        sub.set_defaults(run=run)
+        return sub
+
+    sub = command(lab, "open the course in JupyterLab 在 JupyterLab 中打开课程")
+    sub.add_argument("--folder", type=Path, help="where your copy is kept 你的课程副本放在哪里 (~/k8slab-course)")
+    sub.add_argument("--port", type=int, help="port 端口")
+    sub.add_argument("--no-browser", action="store_true", help="only print the address 只打印地址")
+    sub.add_argument("jupyter", nargs="*", help="after --, options for JupyterLab 写在 -- 之后，传给 JupyterLab")
+
+    sub = command(shell, "a terminal on a simulated cluster 连着模拟集群的终端")
+    sub.add_argument("file", nargs="?", type=Path, help="a script to run instead 改为运行这个脚本")
+    sub.add_argument("--version", choices=VERSIONS, default="1.34", help="Kubernetes version 版本")
+    return top
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a console that cannot show Chinese must not crash on it
+    options = parser().parse_args(arguments)
+    try:
+        return int(options.run(options))
+    except LabError as error:
+        print(LabError(*error.lines, lang=options.lang), file=sys.stderr)
+    except OSError as error:
+        print(FILE_ERROR.format(path=error.filename or "", why=error.strerror).say(options.lang), file=sys.stderr)
+    except KeyboardInterrupt:
+        return 130
+    return 2

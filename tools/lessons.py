@@ -1,0 +1,97 @@
+"""Reads the bilingual lesson sources in notebooks/src/. docs/lessons.md describes the format."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from k8slab.model.text import LANGUAGES, Lang, Text
+from k8slab.views.markup import TONES, callout, prose, tint
+
+ROOT = Path(__file__).parent.parent
+MARKER = re.compile(r"(?m)^@(en|zh|run|shell|predict|expect)\b *(.*)\n")
+CHOICE = re.compile(r"(?m)^- \[([ x])\] (.+)\n +(.+)\n?")
+PREDICT = Text("Predict", "先猜一猜")
+PICK = Text("Decide first, then click your answer.", "先想好，再点开你选的答案。")
+RIGHT, WRONG = Text("Right.", "答对了。"), Text("Not so.", "不对。")
+CONTENTS, PRACTISE = Text("Course map", "课程目录"), Text("Exercises for this lesson", "本课练习")
+NEXT = Text("Next: ", "下一课：")
+OTHER_EDITION = Text("[中文](../zh/{file})", "[English](../en/{file})")
+
+
+class Block(NamedTuple):
+    kind: str
+    marks: list[str]
+    body: str
+
+
+class Cell(NamedTuple):
+    kind: str  # "markdown" or "code"
+    source: str
+    expected: tuple[str, ...] = ()  # lines that its output must contain; with "! " in front, must not
+
+
+def sources() -> list[Path]:
+    return sorted((ROOT / "notebooks" / "src").glob("*.txt"))
+
+
+def blocks(source: Path) -> list[Block]:
+    _, *parts = MARKER.split(source.read_text(encoding="utf-8"))
+    return [Block(parts[i], parts[i + 1].split(), parts[i + 2].strip("\n")) for i in range(0, len(parts), 3)]
+
+
+def title(source: Path, lang: Lang) -> str:
+    return next(block.body for block in blocks(source) if block.kind == lang).partition("\n")[0].removeprefix("# ")
+
+
+def cells(source: Path, lang: Lang) -> list[Cell]:
+    found: list[Cell] = []
+    predicting = False
+    for kind, _, body in blocks(source):
+        if kind == lang:
+            found.append(Cell("markdown", question(body, lang) if predicting else body))
+        elif kind in ("run", "shell"):
+            code = body.replace("lang=LANG", f'lang="{lang}"')
+            found.append(Cell("code", f"%%shell\n{code}" if kind == "shell" else code))
+        elif kind == "expect":
+            found[-1] = found[-1]._replace(expected=(*found[-1].expected, *body.splitlines()))
+        predicting = kind == "predict" or (predicting and kind == "en")
+    heading, _, introduction = found[0].source.partition("\n")
+    found[0] = Cell("markdown", f"{heading}\n\n{links(source, lang, closing=False)}\n{introduction}")
+    return [*found, Cell("markdown", f"---\n\n{links(source, lang, closing=True)}")]
+
+
+def question(body: str, lang: Lang) -> str:
+    """Each choice unfolds to its own verdict and reason. It is plain HTML, so it needs no kernel."""
+    options = []
+    for letter, (mark, choice, reason) in zip("ABCDE", CHOICE.findall(body), strict=False):
+        verdict = (RIGHT if mark == "x" else WRONG).say(lang)
+        answer = callout(f"<b>{verdict}</b> {prose(reason)}", "good" if mark == "x" else "bad")
+        style = f"{tint('plain')};padding:5px 10px;margin:4px 0;cursor:pointer"
+        options.append(
+            f'<details><summary style="{style}"><b>{letter}.</b> {prose(choice)}</summary>{answer}</details>'
+        )
+    return (
+        f'<div style="border:2px solid rgb({TONES["warn"]});border-radius:6px;padding:10px 14px">\n\n'
+        f"**{PREDICT.say(lang)}** · {CHOICE.sub('', body).strip()}\n\n"
+        f"<small>{PICK.say(lang)}</small>\n\n" + "\n".join(options) + "\n\n</div>"
+    )
+
+
+def links(source: Path, lang: Lang, *, closing: bool) -> str:
+    from tools.workbooks import workbook_of
+
+    lessons = [path for path in sources() if path.stem[:2].isdecimal()]
+    parts = []
+    if closing and source in lessons:
+        if number := int(source.stem[:2]):
+            parts.append(f"[{PRACTISE.say(lang)}](../../exercises/{lang}/{workbook_of(number)})")
+        for following in lessons[lessons.index(source) + 1 :][:1]:
+            parts.append(f"[{NEXT.say(lang)}{title(following, lang)}]({following.stem}.ipynb)")
+    if source != lessons[0]:
+        parts.append(f"[{CONTENTS.say(lang)}]({lessons[0].stem}.ipynb)")
+    return " · ".join([*parts, OTHER_EDITION.format(file=f"{source.stem}.ipynb").say(lang)])
+
+
+def notebooks() -> dict[str, list[Cell]]:
+    """Both editions of every source, by path in the repository."""
+    return {f"notebooks/{lang}/{path.stem}.ipynb": cells(path, lang) for path in sources() for lang in LANGUAGES}
