@@ -43,6 +43,7 @@ TAKEN = Text(
     "That name is taken. Change the object with `kubectl apply` or `edit`, delete it first, or choose another name.",
     "这个名称已被占用。可以用 `kubectl apply` 或 `edit` 修改它，也可以先删除它，或者换一个名称。",
 )
+VERB_FIRST = Text("Put `{flag}` after the verb.", "请把 `{flag}` 放到子命令后面。")
 SYNONYMS = {"list": "get", "ps": "get", "rm": "delete"}
 
 
@@ -141,8 +142,8 @@ def _find(args: list[str]) -> tuple[Command, list[str]]:
             raise unsupported(f"{command.path} {word}")
         elif command.run:
             break
-        elif command is ROOT and index and not words[0].startswith(("-n", "--namespace", "--context")):
-            hint = Text("Put `{flag}` after the verb.", "请把 `{flag}` 放到子命令后面。").format(flag=words[0])
+        elif command is ROOT and index:
+            hint = did_you_mean(word, VERBS) if words[0] == "-n" else VERB_FIRST.format(flag=words[0])
             raise Failure(f"flags cannot be placed before plugin name: {words[0]}", hint, prefix="Error: ")
         else:
             raise _unknown(word, command, words[index:])

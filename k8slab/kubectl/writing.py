@@ -77,7 +77,9 @@ class Writer:
 
     def patch(self, item: Resource, patch: object, type_: PatchType = "strategic") -> Manifest:
         if self.client:
-            return apply_patch(item.manifest, patch, type_)
+            result = apply_patch(item.manifest, patch, type_)  # unchecked, but it must still say what it is
+            metadata = result["metadata"] if isinstance(result.get("metadata"), dict) else item.metadata
+            return {**result, "kind": item.kind, "metadata": metadata}
         return self._done(self.api.patch(item, patch, type_, dry_run=self.dry_run, fields=self.fields))
 
     def report(self, manifest: Manifest, outcome: str) -> None:

@@ -131,6 +131,7 @@ def replace(call: Call) -> None:
         raise Failure("--dry-run can not be used when --force is set")
     sources = manifests.given(call)
     if force and not call.errors:
+        call.flags["grace-period"] = call.flags["grace-period"] or 1  # it never skips the kubelet
         deleter = Deleter(writer)
         found = (call.api.store.find(s.item.kind, s.item.name, s.item.namespace) for s in sources)
         doomed = list(dict.fromkeys(filter(None, found)))

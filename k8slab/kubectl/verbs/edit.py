@@ -49,13 +49,13 @@ def edit(call: Call) -> None:
     if format_ not in ("yaml", "json"):
         raise Failure("the flag 'output' must be one of yaml|json")
     writer, editor = Writer(call), call.terminal.editor
-    text: str | None = call.terminal.stdin if call.flags["opened-at"] else None
+    text: str | None = call.terminal.stdin if call.flags["edited"] else None
     item = _opened(call, text)
     shown = output.printer(format_, call)(item.manifest)
     header = HEADER if format_ == "yaml" else ""
     again = ["kubectl", "edit", reference(item.manifest), "-n", item.namespace or "default", "-o", format_]
     again += [f"--{name}={call.flags[name]}" for name in ("validate", "save-config") if name in call.given]
-    again += [f"--opened-at={item.metadata['resourceVersion']}"]
+    again += [f"--opened-at={item.metadata['resourceVersion']}", "--edited=-"]
     request = Edit(reference(item.manifest), header + shown, shlex.join(again))
     if text is None and not editor:
         raise Failure("unable to launch the editor", NO_EDITOR)
@@ -148,7 +148,7 @@ COMMANDS = (
         edit,
         Text("Change a live object in an editor.", "在编辑器中修改现有对象。"),
         ("edit deployment web",),
-        (*FILES, OUTPUT, VALIDATE, SAVE_CONFIG, Flag("opened-at", hidden=True)),
+        (*FILES, OUTPUT, VALIDATE, SAVE_CONFIG, Flag("opened-at", hidden=True), Flag("edited", hidden=True)),
         unsupported="output-patch windows-line-endings",
     ),
 )
