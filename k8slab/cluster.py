@@ -143,18 +143,46 @@ class Cluster:
 
         return cluster_graph(self._session.simulation)
 
-    def show(self, by: str | None = None, *, system: bool = False) -> "Picture":
-        """The Plotly picture. `by` is a node label to group nodes by; `system` adds the pods of kube-system."""
+    def show(self, by: str | None = None, *, system: bool = False, edges: bool = False) -> "Picture":
+        """The Plotly picture. `by` is a node label to group nodes by.
+
+        `system` adds the pods of kube-system, and `edges` the lines of pod affinity and anti-affinity.
+        """
         from k8slab.views.picture import picture
 
-        return picture(self._session, by=by, system=system)
+        return picture(self._session, by=by, system=system, edges=edges)
 
-    def panel(self, **controls: Any) -> "Panel":
-        """The picture with its controls. With no arguments it offers them all; docs/reference.md lists the choices."""
+    def panel(
+        self,
+        *,
+        taints: Sequence[str] = (),
+        labels: Sequence[str] = (),
+        nodes: Sequence[str] = (),
+        workload: str | None = None,
+        tolerations: Sequence[str] = (),
+        toleration_seconds: int | None = None,
+        affinity: bool = False,
+        topology_keys: Sequence[str] = (),
+        scale: bool = False,
+        cordon: bool = False,
+        stop: bool = False,
+        clock: bool = False,
+        commands: Sequence[str] = (),
+        by: str | None = None,
+        system: bool = False,
+        edges: bool = False,
+    ) -> "Panel":
+        """The picture with the controls that you name; with none named, a full set.
+
+        `taints` ("key=value:Effect"; without an effect, all three), `labels`, `cordon` and `stop` (the kubelet) act on
+        `nodes`. `tolerations`, `affinity` (hard or soft), `topology_keys` and `scale` act on `workload`.
+        `clock` moves time, and each of `commands` gets a button. `by`, `system` and `edges` are as in `show`.
+        """
+        choices = {name: value for name, value in locals().items() if name != "self"}
         from k8slab.views.panel import Panel
 
         with self._session.speaking():
-            return Panel(self._session, **controls)
+            return Panel(self._session, **choices)
 
     def __repr__(self) -> str:
         api = self._session.simulation.api
