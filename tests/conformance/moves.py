@@ -166,10 +166,12 @@ def roll(dice, state):
     targets = [(kind, app) for kind in ("Deployment", "DaemonSet") for app in names(state, kind)]
     for kind, app in dice.some(targets, 1, 1):
         target = f"{kind.lower()}/{app}"
+        # A DaemonSet updates its nodes in a chance order, which shows if the rollout stalls.
+        cpu = dice.choice(["200m", "800m", "3"] if kind == "Deployment" else ["0"])
         patch = {"spec": {"template": {"spec": {"nodeSelector": dice.pick(0.5, LABELS) or None}}}}
         return "kubectl " + dice.choice([
             f"set image {target} app=nginx:1.{dice.randint(27, 29)}",
-            f"set resources {target} --requests=cpu={dice.choice(['200m', '800m', '3'])}",
+            f"set resources {target} --requests=cpu={cpu}",
             f"patch {target} -p '{json.dumps(patch)}'",
             f"rollout undo {target}",
             f"rollout {dice.choice(['pause', 'resume'])} {target}",
