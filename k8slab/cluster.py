@@ -114,10 +114,11 @@ class Cluster:
         if (result := self.sh(f"sleep {seconds:f}".rstrip("0").rstrip("."))).returncode:
             raise LabError(Text(*[result.stderr + result.hint] * 2))
 
-    def explain(self, pod: str | Manifest) -> "Explanation":
+    def explain(self, pod: str | Manifest, node: str | None = None) -> "Explanation":
         """Why a pod is where it is, waits, or is gone.
 
         Give its name (`namespace/name` if need be) or its workload's. A manifest asks "what if?" and changes nothing.
+        `node` asks "why not that node?".
         """
         from k8slab.views.explanation import Explanation
 
@@ -127,7 +128,7 @@ class Cluster:
                 finding = inquiry.inquire(simulation, inquiry.find_pod(simulation.api.store, pod, namespace))
             else:
                 finding = inquiry.what_if(simulation, pod, namespace)
-        return Explanation(finding, self._session)
+            return Explanation(finding, self._session, node)
 
     def fork(self) -> "Cluster":
         """An independent copy. Only the files in the working folder are shared."""

@@ -1,21 +1,29 @@
 """Finds out why a pod is where it is. The answer is values; views/ puts it into words."""
 
+from collections.abc import Iterator
 from copy import copy
+from dataclasses import replace
 from difflib import get_close_matches
 from enum import Enum, auto
 from typing import NamedTuple
 
 from k8slab.api.errors import ApiError
 from k8slab.api.store import Change, Store
+from k8slab.controllers.taint_eviction import Countdown
 from k8slab.model.pod import Pod
-from k8slab.model.resource import Manifest, Resource
+from k8slab.model.resource import Manifest, Resource, changed
 from k8slab.model.text import LabError, Text
-from k8slab.scheduler.cycle import schedule
-from k8slab.scheduler.decision import Decision
+from k8slab.scheduler import reasons
+from k8slab.scheduler.cycle import check_node, prepare_filters, schedule
+from k8slab.scheduler.decision import Decision, Preemption
 from k8slab.scheduler.profile import default_profile
+from k8slab.scheduler.snapshot import Snapshot
 from k8slab.simulation import Simulation
 
 NO_SUCH_POD = Text('No pod or workload is called "{name}".{guess}', "没有名为“{name}”的 Pod 或工作负载。{guess}")
+NO_SUCH_NODE = Text(
+    'The scheduler had no node called "{name}" to choose.{guess}', "调度器可选的节点里没有“{name}”。{guess}"
+)
 GUESS = Text(' Did you mean "{name}"?', "你要找的是“{name}”吗？")
 AMBIGUOUS = Text(
     '"{name}" is in several namespaces. Choose one: {options}', "多个命名空间里都有“{name}”，请选一个：{options}"
@@ -45,6 +53,12 @@ class Finding(NamedTuple):
     decision: Decision
     removal: Change | None = None  # the write that began its deletion; the cause is a Removal, or None for a command
     gone: bool = False
+    now: float = 0
+    countdown: Countdown | None = None  # to its eviction
+    node_missing: bool = False
+    kubelet_down: bool = False
+    victims: tuple[Pod, ...] = ()  # those it has preempted
+    unsearched: int = 0  # nodes that the scheduler never looked at, having found enough
 
 
 def inquire(simulation: Simulation, pod: Pod) -> Finding:
@@ -55,9 +69,10 @@ def inquire(simulation: Simulation, pod: Pod) -> Finding:
     binding = next((change for change in life if node_of(change.after) != node_of(change.before) == ""), None)
     binding = binding if binding and binding.after else None
 
-    if binding and isinstance(binding.cause, Decision):
-        return Finding(pod, Situation.SCHEDULED, binding.cause, removal, gone)
-    if pod.static:
+    decision = binding.cause if binding and isinstance(binding.cause, Decision) else None
+    if decision:
+        situation = Situation.SCHEDULED
+    elif pod.static:
         situation = Situation.STATIC
     elif binding:
         situation = Situation.BOUND_BY_HAND if binding.before else Situation.NODE_NAMED
@@ -65,7 +80,77 @@ def inquire(simulation: Simulation, pod: Pod) -> Finding:
         situation = Situation.FROM_SNAPSHOT
     else:
         situation = obstacle(simulation, pod) or Situation.PENDING
-    return Finding(pod, situation, decide(simulation, pod, unbound=True), removal, gone)
+    attempts = [change.cause.preemption for change in life if isinstance(change.cause, Decision)]
+    machine, bound = simulation.machines.get(pod.node_name), bool(pod.node_name) and not gone
+    return Finding(
+        pod,
+        situation,
+        decision or decide(simulation, pod, unbound=True),
+        removal,
+        gone,
+        simulation.api.clock.now,
+        countdown=None if removal else simulation.evictions.countdowns.get(pod.key),
+        node_missing=bound and not store.node(pod.node_name),
+        kubelet_down=bound and not (machine and machine.kubelet_running),
+        victims=tuple(victim for a in attempts if isinstance(a, Preemption) for victim in a.victims),
+        unsearched=unsearched(store, decision) if decision else 0,
+    )
+
+
+def since(store: Store, decision: Decision) -> Iterator[Change]:
+    """The writes from the latest back to the binding that this decision made."""
+    for change in reversed(store.history):
+        yield change
+        if change.cause is decision:
+            return
+
+
+def unsearched(store: Store, decision: Decision) -> int:
+    joined = sum(bool(c.after) - bool(c.before) for c in since(store, decision) if c.subject.kind == "Node")
+    return len(store.nodes()) - joined - len(decision.feasible) - len(decision.rejected)
+
+
+def setting(simulation: Simulation, finding: Finding) -> Snapshot:
+    """The cluster in which the finding's decision was made."""
+    if finding.situation is not Situation.SCHEDULED:
+        return simulation.scheduler.snapshot.without(finding.pod)
+    past = simulation.api.store.fork()
+    for change in since(simulation.api.store, finding.decision):
+        past.write(Change(change.time, change.after, change.before))
+    return Snapshot(past, simulation.api.version)
+
+
+def objections(simulation: Simulation, cluster: Snapshot, pod: Pod, node: str) -> dict[str, list[reasons.Rejection]]:
+    """All that each filter has against one node. The scheduler itself stops at the first objection."""
+    if node not in cluster.by_name:
+        near = get_close_matches(node, list(cluster.by_name), n=1)
+        raise LabError(NO_SUCH_NODE.format(name=node, guess=GUESS.format(name=near[0]) if near else ""))
+    profile = simulation.profiles.get(pod.scheduler_name) or default_profile()
+    found: dict[str, list[reasons.Rejection]] = {}
+    for kind in profile.filters:
+        asking: Pod | None = pod
+        while asking:
+            filters, verdict = prepare_filters(asking, cluster, replace(profile, filters=(kind,)))
+            verdict = verdict or check_node(asking, cluster, filters, cluster.by_name[node])
+            for plugin in filters:
+                found.setdefault(plugin.name, []).extend([verdict.rejection] if verdict else [])
+            asking = excused(asking, verdict.rejection) if verdict else None
+    return found
+
+
+def excused(pod: Pod, rejection: reasons.Rejection) -> Pod | None:
+    """The pod without the cause of this rejection, if the same filter may have another behind it."""
+    selector = pod.spec.get("nodeSelector") or {}
+    match rejection:
+        case reasons.UntoleratedTaint(taint) if not pod.tolerates(taint):
+            return Pod(pod.with_spec(tolerations=[*(pod.spec.get("tolerations") or ()), taint._asdict()]))
+        case reasons.LabelsUnmatched([unmet]) if unmet in pod.node_selector.requirements:
+            return Pod(pod.with_spec(nodeSelector={k: v for k, v in selector.items() if k != unmet.key}))
+        case reasons.NoPodNearby() if pod.affinity.near:
+            return Pod(pod.with_spec(affinity=changed(pod.spec["affinity"], podAffinity=None)))
+        case reasons.AvoidsPod() if pod.affinity.apart:
+            return Pod(pod.with_spec(affinity=changed(pod.spec["affinity"], podAntiAffinity=None)))
+    return None
 
 
 def what_if(simulation: Simulation, manifest: Manifest, namespace: str) -> Finding:
@@ -110,7 +195,7 @@ def obstacle(simulation: Simulation, pod: Pod) -> Situation | None:
         return Situation.UNKNOWN_SCHEDULER
     if not simulation.runs("kube-scheduler"):
         return Situation.SCHEDULER_DOWN
-    return Situation.GATED if pod.gates else None
+    return Situation.GATED if pod.gates and simulation.profiles[pod.scheduler_name].honors_gates else None
 
 
 def find_pod(store: Store, name: str, namespace: str) -> Pod:

@@ -1,5 +1,6 @@
 """Words for the learner, with both languages side by side so that neither can be forgotten."""
 
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 Lang = Literal["en", "zh"]
@@ -20,6 +21,24 @@ class Text(NamedTuple):
             return self.say(lang).format(**{k: v.say(lang) if isinstance(v, Text) else v for k, v in values.items()})
 
         return Text(fill("en"), fill("zh"))
+
+
+def joined(parts: Iterable[Text | str], between: Text) -> Text:
+    texts = [part if isinstance(part, Text) else Text(part, part) for part in parts]
+    return Text(between.en.join(text.en for text in texts), between.zh.join(text.zh for text in texts))
+
+
+def listed(names: Sequence[str], most: int = 3) -> Text:
+    """
+    >>> listed(["a", "b", "c"], most=2).en
+    'a, b, … (3 in all)'
+    """
+    words = (
+        Text("{first}, … ({count} in all)", "{first} 等 {count} 个")
+        if len(names) > most
+        else Text("{first}", "{first}")
+    )
+    return words.format(first=joined(names[:most], Text(", ", "、")), count=len(names))
 
 
 class LabError(ValueError):
