@@ -70,7 +70,7 @@ def build(
     simulation.static_control_plane = system_pods and bool(control_planes)
 
     for number, name in enumerate(machines):
-        node = node_manifest(name, number)
+        node = node_manifest(name)
         if name in control_planes:
             node["metadata"]["labels"] |= {
                 CONTROL_PLANE: "",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from k8slab.model.text import LANGUAGES, Lang, Text
 from k8slab.views.markup import TONES, callout, prose, tint
+from tools.workbooks import workbook_of
 
 ROOT = Path(__file__).parent.parent
 MARKER = re.compile(r"(?m)^@(en|zh|run|shell|predict|expect)\b *(.*)\n")
@@ -14,6 +15,10 @@ PREDICT = Text("Predict", "先猜一猜")
 PICK = Text("Decide first, then click your answer.", "先想好，再点开你选的答案。")
 RIGHT, WRONG = Text("Right.", "答对了。"), Text("Not so.", "不对。")
 CONTENTS, PRACTISE = Text("Course map", "课程目录"), Text("Exercises for this lesson", "本课练习")
+PRACTICE_LINKS = Text(
+    "- [Endless drills](../../exercises/en/drills.ipynb) and a [mock exam](../../exercises/en/exam.ipynb)",
+    "- [无限题库](../../exercises/zh/drills.ipynb)和[模拟考试](../../exercises/zh/exam.ipynb)",
+)
 NEXT = Text("Next: ", "下一课：")
 OTHER_EDITION = Text("[中文](../zh/{file})", "[English](../en/{file})")
 
@@ -48,7 +53,8 @@ def cells(source: Path, lang: Lang) -> list[Cell]:
     predicting = False
     for kind, _, body in blocks(source):
         if kind == lang:
-            found.append(Cell("markdown", question(body, lang) if predicting else body))
+            text = body.replace("@contents", contents(lang)) if "@contents" in body else body
+            found.append(Cell("markdown", question(text, lang) if predicting else text))
         elif kind in ("run", "shell"):
             code = body.replace("lang=LANG", f'lang="{lang}"')
             found.append(Cell("code", f"%%shell\n{code}" if kind == "shell" else code))
@@ -58,6 +64,11 @@ def cells(source: Path, lang: Lang) -> list[Cell]:
     heading, _, introduction = found[0].source.partition("\n")
     found[0] = Cell("markdown", f"{heading}\n\n{links(source, lang, closing=False)}\n{introduction}")
     return [*found, Cell("markdown", f"---\n\n{links(source, lang, closing=True)}")]
+
+
+def contents(lang: Lang) -> str:
+    entries = [f"- [{title(path, lang)}]({path.stem}.ipynb)" for path in sources()[1:]]
+    return "\n".join([*entries, PRACTICE_LINKS.say(lang)])
 
 
 def question(body: str, lang: Lang) -> str:
@@ -78,8 +89,6 @@ def question(body: str, lang: Lang) -> str:
 
 
 def links(source: Path, lang: Lang, *, closing: bool) -> str:
-    from tools.workbooks import workbook_of
-
     lessons = [path for path in sources() if path.stem[:2].isdecimal()]
     parts = []
     if closing and source in lessons:

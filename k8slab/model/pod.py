@@ -3,8 +3,8 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from k8slab.model.requests import Amounts, is_sidecar, pod_total
-from k8slab.model.resource import Labels, Manifest, Resource
+from k8slab.model.requests import Amounts, is_sidecar, pod_total, total_with_sidecars_apart
+from k8slab.model.resource import Labels, Manifest, Resource, changed
 from k8slab.model.rules import PodAffinity, SpreadConstraint
 from k8slab.model.selectors import NodeSelectorTerm, Requirement, Selector
 from k8slab.model.taints import Taint, Toleration
@@ -74,8 +74,19 @@ class Pod(Resource):
 
     @cached_property
     def scoring_requests(self) -> Amounts:
-        """Requests with a little assumed for containers that ask for nothing, so that those spread out too."""
-        return pod_total(self.spec, assumed=ASSUMED_WHEN_SCORING)
+        """Requests with a little assumed for containers that ask for nothing, so that those spread out too.
+
+        kube-scheduler overlooks pod-level requests here, though not once the pod is on its node.
+        """
+        return pod_total(changed(self.spec, resources=None), assumed=ASSUMED_WHEN_SCORING)
+
+    def scoring_load(self, version: Version) -> Amounts:
+        """What it adds to its node's fullness, when other pods are scored."""
+        if not version.sidecars_everywhere:
+            return total_with_sidecars_apart(self.spec, ASSUMED_WHEN_SCORING)
+        if (self.spec.get("resources") or {}).get("requests"):
+            return pod_total(self.spec, assumed={n: v for n, v in ASSUMED_WHEN_SCORING.items() if n not in self.requests})
+        return self.scoring_requests
 
     def host_ports(self, version: Version) -> list[HostPort]:
         sidecars = filter(is_sidecar, self.spec.get("initContainers") or ()) if version.sidecars_everywhere else ()

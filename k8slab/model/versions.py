@@ -12,7 +12,7 @@ class Version:
     names_untolerated_taint: bool
     claims_note: str  # what DynamicResources adds to every FailedScheduling message
     after_refusal: str  # what replaces the preemption part of that message when a PreFilter refuses the pod
-    prefilter_exclusion: str  # the reason for a node that a plugin's PreFilter leaves out
+    prefilter_exclusion: str  # the reason for a node that a plugin's PreFilter leaves out; with none, preemption tries it
     sorts_victims: bool  # victims under a budget are not simply ranked first
     loose_namespace_selector: bool  # a new pod's selector that only excludes namespaces matches them all
     sidecars_everywhere: bool  # sidecars count in host ports and a node's fullness, init containers in ImageLocality
@@ -72,7 +72,7 @@ VERSIONS = {
         names_untolerated_taint=True,
         claims_note="",
         after_refusal="",
-        prefilter_exclusion="node is filtered out by the prefilter result",
+        prefilter_exclusion="",
         sorts_victims=False,
         loose_namespace_selector=False,
         sidecars_everywhere=False,

@@ -72,7 +72,8 @@ def filter_nodes(
     rejected: dict[str, Verdict] = {}
     for plugin in filters:
         if plugin.only_nodes is not None:
-            verdict = Verdict(plugin.name, NotAmongNamed(plugin.name, frozenset(plugin.only_nodes)))
+            left_out = NotAmongNamed(plugin.name, frozenset(plugin.only_nodes), not cluster.version.prefilter_exclusion)
+            verdict = Verdict(plugin.name, left_out)
             rejected |= {node.name: verdict for node in nodes if node.name not in plugin.only_nodes}
             nodes = [node for node in nodes if node.name in plugin.only_nodes]
 

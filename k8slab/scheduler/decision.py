@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from k8slab.model.pod import Pod
 from k8slab.model.versions import Version
-from k8slab.scheduler.reasons import Rejection, Verdict
+from k8slab.scheduler.reasons import Rejection, SchedulerError, Verdict
 
 
 class Scores(NamedTuple):
@@ -58,6 +58,8 @@ class Decision:
             return None
         if not self.rejected:
             return "no nodes available to schedule pods"
+        if self.refusal and isinstance(self.refusal.rejection, SchedulerError):
+            return self.refusal.rejection.message
         if self.refusal:
             head = f"0/{len(self.rejected)} nodes are available: {self.refusal.rejection.messages(self.version)[0]}."
         else:

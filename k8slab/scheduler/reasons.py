@@ -24,6 +24,10 @@ class Rejection:
         return [self.message]
 
 
+class SchedulerError(Rejection):
+    """The cycle broke off. The message stands alone, with no count of nodes."""
+
+
 class Cordoned(Rejection):
     def __init__(self) -> None:
         super().__init__("node(s) were unschedulable")
@@ -56,9 +60,10 @@ class NotAmongNamed(Rejection):
 
     plugin: str
     names: frozenset[str]
+    resolvable: bool
 
     def messages(self, version: Version) -> list[str]:
-        return [version.prefilter_exclusion.format(self.plugin)]
+        return [version.prefilter_exclusion.format(self.plugin)] if version.prefilter_exclusion else []
 
 
 @dataclass

@@ -7,8 +7,7 @@ from itertools import zip_longest
 
 from k8slab.api.store import Change, Store
 from k8slab.model.node import REGION, ZONE, Node
-from k8slab.model.pod import ASSUMED_WHEN_SCORING, Pod
-from k8slab.model.requests import total_with_sidecars_apart
+from k8slab.model.pod import Pod
 from k8slab.model.resource import Key, Labels
 from k8slab.model.versions import Version
 
@@ -62,10 +61,7 @@ class NodeInfo:
     def _count(self, pod: Pod, sign: int) -> None:
         for name, amount in pod.requests.items():
             self.requested[name] += sign * amount
-        scored = pod.scoring_requests
-        if not self._version.sidecars_everywhere:
-            scored = total_with_sidecars_apart(pod.spec, ASSUMED_WHEN_SCORING)
-        for name, amount in scored.items():
+        for name, amount in pod.scoring_load(self._version).items():
             self.scoring_requested[name] += sign * amount
         self.pods_with_affinity += sign * any(pod.affinity)
 

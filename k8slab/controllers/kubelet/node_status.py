@@ -32,15 +32,14 @@ CALMING = Text(
 )
 
 
-def node_manifest(name: str, number: int) -> Manifest:
+def node_manifest(name: str) -> Manifest:
     """A Node as its kubelet first describes it."""
     labels = {f"{beta}kubernetes.io/{k}": v for beta in ("beta.", "") for k, v in (("arch", "amd64"), ("os", "linux"))}
-    network = f"10.{244 + number // 256}.{number % 256}.0/24"
     return {
         "apiVersion": "v1",
         "kind": "Node",
         "metadata": {"name": name, "labels": labels | {HOSTNAME: name}},
-        "spec": {"podCIDR": network, "podCIDRs": [network]},
+        "spec": {},
     }
 
 
@@ -63,7 +62,7 @@ class NodeReporter(MachineController):
         if node := self.store.node(name):
             self.api.set_status(node, self.with_conditions(node, self.description(name) | node.status))
         elif self.table("deleted at start").get(name) != self.machines[name].kubelet_starts:
-            self.api.create(node_manifest(name, list(self.machines).index(name)), fields=None)
+            self.api.create(node_manifest(name), fields=None)
 
     def description(self, name: str) -> Manifest:
         number = list(self.machines).index(name)

@@ -97,7 +97,8 @@ class Kubelet(MachineController):
 
     def free_address(self, node: Node) -> str:
         """The next one in the node's range, going round when it runs out."""
-        network = node.spec.get("podCIDR", "10.244.255.0/24").rpartition(".")[0]
+        number = list(self.machines).index(node.name)
+        network = f"10.{(244 + number // 256) % 256}.{number % 256}"
         taken = {pod.status.get("podIP") for pod in self.store.pods_on(node.name) if not pod.finished}
         last = self.table("addresses").get(node.name, 1)
         for _ in range(253):

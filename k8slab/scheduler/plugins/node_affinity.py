@@ -1,6 +1,6 @@
 from k8slab.model.pod import Pod
 from k8slab.scheduler.plugin import SKIP, Plugin, Skip, share_of_best
-from k8slab.scheduler.reasons import LabelsUnmatched, Rejection
+from k8slab.scheduler.reasons import LabelsUnmatched, Rejection, SchedulerError
 from k8slab.scheduler.snapshot import NodeInfo
 
 
@@ -11,6 +11,9 @@ class NodeAffinity(Plugin):
         if not pod.node_selector.requirements and not pod.required_node_terms:
             return SKIP
         self.only_nodes = named_nodes(pod)
+        missing = sorted(name for name in self.only_nodes or () if name not in self.cluster.by_name)
+        if missing and not self.cluster.version.prefilter_exclusion:  # older versions trip over this
+            return SchedulerError(f'nodeinfo not found for node name "{missing[0]}"')
         return Rejection("pod affinity terms conflict") if self.only_nodes == set() else None
 
     def filter(self, pod: Pod, node: NodeInfo) -> Rejection | None:
