@@ -46,13 +46,10 @@ class Canvas:
         for name, value in {"x": x and round(x), "y": y and round(y), **columns}.items():
             trace.setdefault(name, []).append(value)
 
-    def text(
-        self, x: float, y: float, text: str, size: int = 13, colour: str = INK, *, bold: bool = False, end: bool = False
-    ) -> None:
+    def text(self, x: float, y: float, text: str, size: int, colour: str = INK, end: bool = False, **font: Any) -> None:
         """Plain text that starts at x, or ends there."""
-        place, font = "middle left" if end else "middle right", {"size": size, "color": colour}
-        shown = f"<b>{literal(text)}</b>" if bold else literal(text)
-        self.point({"mode": "text", "textposition": place, "textfont": font}, x, y, text=shown)
+        place, font = "middle left" if end else "middle right", {"size": size, "color": colour, **font}
+        self.point({"mode": "text", "textposition": place, "textfont": font}, x, y, text=literal(text))
 
     def figure(self, height: float) -> dict[str, Any]:
         axis = {"visible": False, "fixedrange": True}

@@ -57,9 +57,7 @@ class Offer:
 class Controls:
     """The same controls come out in the same order whatever happens to the cluster; only their states change."""
 
-    def __init__(
-        self, session: Session, offer: Offer, nodes: Sequence[str], workload: str | None, seconds: int | None
-    ) -> None:
+    def __init__(self, session: Session, offer: Offer, nodes: list[str], workload: str, seconds: int | None) -> None:
         store = session.simulation.api.store
         known = sorted(node.name for node in store.nodes())
         if missing := [name for name in nodes if name not in known]:

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -42,8 +41,8 @@ def graph_at(
     for node in sorted(store.nodes(), key=lambda node: node.name):
         stopped = machines and node.name in machines and not machines[node.name].kubelet_running
         state = ["Ready" if node.ready else "NotReady", *["cordoned"] * node.cordoned]
-        facts = {"state": state + ["kubelet stopped"] * bool(stopped), "taints": [str(t) for t in node.taints]}
-        graph.add_node(f"node/{node.name}", kind="Node", name=node.name, labels=dict(node.labels), **facts)
+        marks = {"state": state + ["kubelet stopped"] * bool(stopped), "taints": [str(t) for t in node.taints]}
+        graph.add_node(f"node/{node.name}", kind="Node", name=node.name, labels=dict(node.labels), **marks)
         for key, value in node.labels.items():
             graph.add_node(f"domain/{key}={value}", kind="Domain", name=f"{key}={value}", key=key, value=value)
             graph.add_edge(f"node/{node.name}", f"domain/{key}={value}", relation="in domain")
@@ -91,14 +90,14 @@ def _condition(pod: Pod, countdown: Countdown | None, now: float) -> dict[str, A
 def _colours(store: Store) -> dict[Key, str]:
     """A workload takes the least used colour when it is created, so nothing that happens later can change it."""
     colours: dict[Key, str] = {}
-    in_use: Counter[str] = Counter()
+    in_use = dict.fromkeys(PALETTE, 0)
     for change in store.history:
         item = change.subject
         if (change.before and change.after) or item.namespace == SYSTEM:
             continue
         if item.static or not item.controller if isinstance(item, Pod) else "template" in item.spec and not item.owners:
-            colour = colours.setdefault(item.key, min(PALETTE, key=in_use.__getitem__))
-            in_use[colour] += 1 if change.after else -1
+            colour = colours.setdefault(item.key, min(in_use, key=in_use.__getitem__))
+            in_use[colour] = in_use.pop(colour) + (1 if change.after else -1)  # to the back of the queue
     return colours
 
 

@@ -1,6 +1,6 @@
 """The picture with controls. A click runs a real command, and the controls are then read back from the cluster."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import partial
 from html import escape
 from itertools import groupby
@@ -9,7 +9,7 @@ from typing import Any
 from IPython.display import DisplayHandle, display
 from ipywidgets import HTML, Button, GridBox, HBox, ToggleButton, VBox
 
-from k8slab.model.text import Text
+from k8slab.model.text import LabError, Text
 from k8slab.session import Session
 from k8slab.views import markup
 from k8slab.views.canvas import WIDTH
@@ -25,6 +25,8 @@ WELCOME = Text("Click a control: the command that it runs appears here.", "点�
 UNDONE = Text("The last change is undone.", "已撤销上一次改动。")
 WAS_RESET = Text("The cluster is as it was when this panel was made.", "集群已恢复到创建这个面板时的样子。")
 NOT_LIVE = Text("Run this cell to get the controls.", "运行这个单元格即可使用控件。")
+NOT_A_LIST = Text("{name} takes a list of strings, not {given}.", "{name} 需要一个字符串列表，不能是 {given}。")
+LISTS = ("taints", "labels", "nodes", "tolerations", "topology_keys", "commands")
 LIT = {"NoExecute": "danger", "NoSchedule": "warning", "PreferNoSchedule": "warning"}
 SNUG = {"width": "auto", "max_width": "100%", "flex": "0 0 auto"}
 
@@ -32,21 +34,13 @@ SNUG = {"width": "auto", "max_width": "100%", "flex": "0 0 auto"}
 class Panel:
     """`buttons` holds the widgets by node (or "" for the rest) and `log` the last command with its output."""
 
-    def __init__(
-        self,
-        session: Session,
-        *,
-        nodes: Sequence[str] = (),
-        workload: str | None = None,
-        toleration_seconds: int | None = None,
-        by: str | None = None,
-        system: bool = False,
-        edges: bool = False,
-        **offer: Any,
-    ) -> None:
-        chosen = Offer(**{name: _listed(value) for name, value in offer.items()})
-        self._controls = Controls(session, chosen, _listed(nodes), workload, toleration_seconds)
-        self._session, self._start, self._view = session, session.checkpoint(), (by, system, edges)
+    def __init__(self, session: Session, **choices: Any) -> None:
+        """It takes the arguments of `Cluster.panel`."""
+        self._view = [choices.pop(name, None) for name in ("by", "system", "edges")]
+        choices |= {name: _listed(name, choices.get(name)) for name in LISTS}
+        nodes, workload, seconds = (choices.pop(name, None) for name in ("nodes", "workload", "toleration_seconds"))
+        self._controls = Controls(session, Offer(**choices), nodes, workload, seconds)
+        self._session, self._start = session, session.checkpoint()
         self._handle: Any = DisplayHandle()  # type: ignore[no-untyped-call]
         self._displayed = self._busy = False
         self._captions: list[tuple[str, int, Any]] = []
@@ -116,7 +110,7 @@ class Panel:
     def _note(self, text: Text) -> str:
         return markup.callout(text.say(self._session.lang), "plain")
 
-    def _act(self, action: Any, repaint: bool = True) -> None:
+    def _act(self, action: Callable[[], str], repaint: bool = True) -> None:
         """Do something, then show the cluster as it is. The panel last used is the one that follows the session."""
         if self._busy:  # setting a toggle from here calls its observer too
             return
@@ -151,7 +145,7 @@ class Panel:
 
     def _bundle(self) -> dict[str, Any]:
         by, system, edges = self._view
-        by = (self._controls.offer.topology_keys and self._controls.topology_key) or by
+        by = self._controls.topology_key if self._controls.offer.topology_keys else by
         graph = cluster_graph(self._session.simulation, rules=edges)
         return bundle(figure(graph, self._session.lang, by, system), summary(graph, system))
 
@@ -167,5 +161,8 @@ class Panel:
         self._displayed = True
 
 
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value or ()
+def _listed(name: str, value: object) -> list[str]:
+    items = [value] if isinstance(value, str) else value or []
+    if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
+        raise LabError(NOT_A_LIST.format(name=name, given=repr(value)))
+    return list(items)

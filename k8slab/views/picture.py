@@ -15,6 +15,7 @@ from k8slab.views.graph import SYSTEM, Graph, cluster_graph
 from k8slab.views.plot import INK, MUTED, PAPER, Picture, literal
 
 RED, GREEN, AMBER = "#B93815", "#067A57", "#8A5A00"
+HALO = ", ".join(["0 0 3px white"] * 6)  # keeps a name clear of the lines that pass behind it
 PAD, ROW, MOST_NAMED, MOST_DOTS = 10, 24, 12, 130
 STATES = {
     "Running": ("circle", Text("Running", "Running")),
@@ -51,26 +52,26 @@ def figure(graph: Graph, lang: Lang, by: str | None = None, system: bool = False
     """The figure dict of a graph; `graph_at` makes the graph of a past moment."""
     cards, tray = deal(graph, by, system)
     pods = [pod for card in (*cards, tray) for pod in card.pods]
-    drawing = _Drawing(lang, named=all(len(card.pods) <= MOST_NAMED for card in cards) and len(pods) <= 48)
+    drawing = _Drawing(lang, by, named=all(len(card.pods) <= MOST_NAMED for card in cards) and len(pods) <= 48)
     title = TITLE.format(nodes=sum("no such node" not in n["state"] for c in cards for n in c.nodes), pods=len(pods))
-    drawing.text(PAD, 20, title.say(lang), 15, bold=True)
+    drawing.text(PAD, 20, title.say(lang), 15, weight=700)
     time = TIME.format(time=timestamp(graph.graph["time"])[11:19])
     drawing.text(WIDTH - PAD, 20, time.say(lang), 14, MUTED, end=True)
-    y = drawing.tray(tray, drawing.bands(cards, by, 40))
+    y = drawing.tray(tray, drawing.bands(cards, 40))
     return drawing.figure(drawing.legend(pods, drawing.rules(graph), y + 20))
 
 
 class _Drawing(Canvas):
     """Each part is drawn from a given height, and returns the height that it reached."""
 
-    def __init__(self, lang: Lang, named: bool) -> None:
+    def __init__(self, lang: Lang, by: str | None, named: bool) -> None:
         super().__init__()
-        self.lang, self.named = lang, named
+        self.lang, self.by, self.named = lang, by, named
         self.places: dict[str, tuple[float, float]] = {}
 
-    def bands(self, cards: list[Card], by: str | None, y: float) -> float:
+    def bands(self, cards: list[Card], y: float) -> float:
         """Cards fill a grid. A band starts a new shelf unless it fits whole beside the one before."""
-        columns = 3 if len(cards) in (5, 6, 9) else max(1, min(len(cards), 4))
+        by, columns = self.by, 3 if len(cards) in (5, 6, 9) else max(1, min(len(cards), 4))
         shelves: list[list[list[Card]]] = []
         for band in (list(group) for _, group in groupby(cards, lambda card: card.domain)):
             if not shelves or sum(map(len, shelves[-1])) + len(band) > columns:
@@ -90,7 +91,7 @@ class _Drawing(Canvas):
                 self.shapes.insert(behind, self.shapes.pop())
                 name = fit(f"{by}={domain}" if domain is not None else str(by), width - 56, 14)
                 name, colour = (NO_KEY.format(key=name).say(self.lang), MUTED) if domain is None else (name, "#0B4F80")
-                self.text(x + 12, top + 16, name, 14, colour, bold=True)
+                self.text(x + 12, top + 16, name, 14, colour, weight=700)
                 x += width + PAD
             y += PAD if by else 0
         return y
@@ -112,16 +113,17 @@ class _Drawing(Canvas):
 
     def heading(self, card: Card, x: float, y: float, room: float) -> float:
         name = NODES.format(count=len(card.nodes)).say(self.lang) if card.nodes[1:] else card.nodes[0]["name"]
-        self.text(x, y, shown := fit(name, room, 16), 16, bold=True)
+        self.text(x, y, shown := fit(name, room, 16), 16, weight=700)
         hover = _hover(name, *card.shared("taints"), *card.labels)
         style = {"mode": "markers", "marker": {"size": 40, "opacity": 0}, "hoverinfo": "text"}
         self.point(style, x + 30, y, hovertext=hover)
         for index, state in enumerate(card.shared("state")):
             word, colour = Text(state, CHINESE.get(state, state)).say(self.lang), AMBER if index else RED
-            beside = not index and width_of(shown, 16) + width_of(word, 13) < room
+            beside = not index and width_of(shown, 17) + width_of(word, 14) < room
             y += 0 if beside else 19
-            self.text(x + room * beside, y, word, 13, GREEN if state == "Ready" else colour, bold=True, end=beside)
-        for label in card.labels[:3] + ["…"] * (len(card.labels) > 3):
+            self.text(x + room * beside, y, word, 13, GREEN if state == "Ready" else colour, weight=700, end=beside)
+        labels = [label for label in card.labels if label != f"{self.by}={card.domain}"]  # the band says that one
+        for label in labels[:4] + ["…"] * (len(labels) > 4):
             self.text(x, y := y + 20, fit(label, room, 13), 13, MUTED)
         y += 15
         for taint in card.shared("taints"):
@@ -130,7 +132,7 @@ class _Drawing(Canvas):
             height = 22 if width_of(key + effect, 12) < room - 20 else 37
             self.box(x, y, room, height, fill, edge, r=5)
             self.text(x + 6, y + 11, key, 12, ink)
-            self.text(x + room - 6, y + height - 11, effect, 12, ink, bold=True, end=True)
+            self.text(x + room - 6, y + height - 11, effect, 12, ink, weight=700, end=True)
             y += height + 5
         return y + 8
 
@@ -152,14 +154,15 @@ class _Drawing(Canvas):
                 note = {"Countdown": f"{pod['seconds_left']}s", "Failed": pod["status"]}.get(pod["state"], "")
                 name = re.sub(r"-[b-z2-9]{7,10}(?=-\w{5}$)", "", name) if name != pod["workload"] else name
                 name = fit(name, pitch - 30 - width_of(note, 13), 13)
-                self.text(place[0] + 14, place[1], name, 13, MUTED if pod["state"] == "Terminating" else INK)
-                self.text(place[0] + 20 + width_of(name, 13), place[1], note, 13, RED, bold=True) if note else None
+                self.text(place[0] + 14, place[1], name, 13, shadow=HALO)
+                if note:
+                    self.text(place[0] + 20 + width_of(name, 13), place[1], note, 13, RED, weight=700)
         y += math.ceil(len(shown) / columns) * step
         waits = [pod["seconds_left"] for pod in card.pods if pod["state"] == "Countdown"]
         if counted and len(groups) > len(shown):
             self.text(x, y, f"+{len(card.pods) - sum(map(len, shown))} …", 13, MUTED)
         elif waits and not named:
-            self.text(x, y, NEXT_EVICTION.format(seconds=min(waits)).say(self.lang), 13, RED, bold=True)
+            self.text(x, y, NEXT_EVICTION.format(seconds=min(waits)).say(self.lang), 13, RED, weight=700)
         else:
             return y
         return y + ROW
@@ -169,7 +172,7 @@ class _Drawing(Canvas):
         bottom = max(top + 42, self.pods(tray, 130, top + 21, WIDTH - 130 - 2 * PAD) - 3)
         fill, edge, ink = ("#FFF8E6", "#E6B450", AMBER) if tray.pods else ("#F6F7F9", "", MUTED)
         self.box(PAD, top, WIDTH - 2 * PAD, bottom - top, fill, edge)
-        self.text(2 * PAD, top + 21, f"Pending {len(tray.pods) or ''}", 15, ink, bold=True)
+        self.text(2 * PAD, top + 21, f"Pending {len(tray.pods) or ''}", 15, ink, weight=700)
         if not tray.pods:
             note = HIDDEN.format(count=tray.hidden) if tray.hidden else NONE_WAITING
             self.text(130, top + 21, note.say(self.lang), 13, MUTED)
