@@ -7,11 +7,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from k8slab import inquiry, kubeadm, snapshots
+from k8slab import extending, inquiry, kubeadm, snapshots
 from k8slab.api.errors import ApiError
 from k8slab.model.resource import Manifest
 from k8slab.model.text import LANGUAGES, LabError, Lang, Text
 from k8slab.model.versions import VERSIONS, Version
+from k8slab.scheduler.custom import Choose
+from k8slab.scheduler.plugin import Plugin
 from k8slab.session import Result, Session
 from k8slab.shell import Shell
 from k8slab.simulation import Simulation
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     import networkx
 
     from k8slab.views.explanation import Explanation
+    from k8slab.views.instruments import Instruments
     from k8slab.views.panel import Panel
     from k8slab.views.picture import Picture
 
@@ -130,6 +133,21 @@ class Cluster:
                 finding = inquiry.what_if(simulation, pod, namespace)
             return Explanation(finding, self._session, node)
 
+    def configure_scheduler(self, configuration: str | os.PathLike[str]) -> None:
+        """Restart kube-scheduler with a KubeSchedulerConfiguration: its YAML, or a file in the working folder."""
+        extending.configure_scheduler(self._session, configuration)
+
+    def add_plugin(self, plugin: type[Plugin], weight: int = 1, scheduler: str = "default-scheduler") -> None:
+        """Add your own filter or score plugin to a profile. It replaces any plugin of the same name."""
+        extending.add_plugin(self._session, plugin, weight, scheduler)
+
+    def add_scheduler(self, name: str, choose: Choose) -> None:
+        """Run your own scheduler for the pods whose `schedulerName` is `name`.
+
+        `choose(pod, nodes)` gets every node, unfiltered. It returns one, or its name, or None to leave the pod waiting.
+        """
+        extending.add_scheduler(self._session, name, choose)
+
     def fork(self) -> "Cluster":
         """An independent copy. Only the files in the working folder are shared."""
         return Cluster(self._session.fork())
@@ -184,6 +202,13 @@ class Cluster:
 
         with self._session.speaking():
             return Panel(self._session, **choices)
+
+    @property
+    def view(self) -> "Instruments":
+        """Small instruments: timeline, history, tolerations, skew, requests, profiles, odds and source."""
+        from k8slab.views.instruments import Instruments
+
+        return Instruments(self._session)
 
     def __repr__(self) -> str:
         api = self._session.simulation.api

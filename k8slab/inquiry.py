@@ -14,6 +14,7 @@ from k8slab.model.pod import Pod
 from k8slab.model.resource import Manifest, Resource, changed
 from k8slab.model.text import LabError, Text
 from k8slab.scheduler import reasons
+from k8slab.scheduler.custom import ChosenBy
 from k8slab.scheduler.cycle import check_node, prepare_filters, schedule
 from k8slab.scheduler.decision import Decision, Preemption
 from k8slab.scheduler.profile import default_profile
@@ -43,6 +44,7 @@ class Situation(Enum):
     SCHEDULED = auto()  # the decision is the one that placed it
     NODE_NAMED = auto()  # created with a nodeName
     BOUND_BY_HAND = auto()  # through a Binding
+    OWN_SCHEDULER = auto()  # the learner's scheduler of that name placed it or, if it has no node, has chosen none
     STATIC = auto()
     FROM_SNAPSHOT = auto()  # it was placed before the snapshot was taken
 
@@ -60,6 +62,15 @@ class Finding(NamedTuple):
     victims: tuple[Pod, ...] = ()  # those it has preempted
     unsearched: int = 0  # nodes that the scheduler never looked at, having found enough
 
+    @property
+    def stuck(self) -> bool:
+        """Whether the pod should be running and is not."""
+        pod = self.pod
+        if self.removal or pod.terminating or pod.static or self.situation is Situation.WHAT_IF:
+            return False
+        refused = pod.phase == "Failed" and self.situation is Situation.NODE_NAMED and "reason" in pod.status
+        return refused or (pod.phase == "Pending" and (not pod.node_name or self.kubelet_down))
+
 
 def inquire(simulation: Simulation, pod: Pod) -> Finding:
     store = simulation.api.store
@@ -74,6 +85,8 @@ def inquire(simulation: Simulation, pod: Pod) -> Finding:
         situation = Situation.SCHEDULED
     elif pod.static:
         situation = Situation.STATIC
+    elif binding and isinstance(binding.cause, ChosenBy):
+        situation = Situation.OWN_SCHEDULER
     elif binding:
         situation = Situation.BOUND_BY_HAND if binding.before else Situation.NODE_NAMED
     elif pod.node_name:
@@ -191,6 +204,8 @@ def decide(simulation: Simulation, pod: Pod, *, unbound: bool = False) -> Decisi
 
 def obstacle(simulation: Simulation, pod: Pod) -> Situation | None:
     """What keeps the scheduler from even looking at the pod."""
+    if pod.scheduler_name in simulation.choosers:
+        return Situation.GATED if pod.gates else Situation.OWN_SCHEDULER
     if pod.scheduler_name not in simulation.profiles:
         return Situation.UNKNOWN_SCHEDULER
     if not simulation.runs("kube-scheduler"):

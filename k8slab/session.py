@@ -78,6 +78,9 @@ class Session:
             with self.step(step):
                 outcome = self.shell.run(script, self.simulation, self.editor, stdin=stdin)
                 step.files.update(outcome.files_read)
+        except LabError as error:  # from the learner's own plugin or scheduler
+            message = "".join(f"{line.say(self.lang)}\n" for line in error.lines)
+            return Result("", message, 1, UNDONE.say(self.lang), (("stderr", message),))
         except Exception as error:
             message = f"k8slab: {type(error).__name__}: {error}\n"
             return Result("", message, INTERNAL_ERROR, UNDONE.say(self.lang), (("stderr", message),))

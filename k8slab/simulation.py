@@ -19,7 +19,11 @@ from k8slab.controllers.namespace import NamespaceController
 from k8slab.controllers.node_lifecycle import NodeLifecycleController
 from k8slab.controllers.pod_gc import PodGarbageCollector
 from k8slab.controllers.replicaset import ReplicaSetController
+from k8slab.controllers.statefulset import StatefulSetController
 from k8slab.controllers.taint_eviction import TaintEvictionController
+from k8slab.controllers.volumes import VolumeController
+from k8slab.scheduler.configuration import profiles_from
+from k8slab.scheduler.custom import Choose, OwnSchedulers
 from k8slab.scheduler.profile import DEFAULT_SCHEDULER, Profile, default_profile
 from k8slab.scheduler.queue import Scheduler
 
@@ -29,6 +33,8 @@ CONTROLLER_MANAGER: tuple[type[Controller], ...] = (
     DeploymentController,
     ReplicaSetController,
     DaemonSetController,
+    StatefulSetController,
+    VolumeController,
     JobController,
     DisruptionController,
     NamespaceController,
@@ -43,6 +49,8 @@ class Simulation:
         self.api = api
         self.machines = dict(machines)
         self.profiles: Mapping[str, Profile] = {DEFAULT_SCHEDULER: default_profile()}
+        self.choosers: Mapping[str, Choose] = {}  # the learner's own schedulers, by schedulerName
+        self._config_files: tuple[str, ...] = ("",)  # what the static kube-schedulers last started with
         self.static_control_plane = False  # whether the scheduler and controllers run only while their static pods do
         self._started: frozenset[str] = frozenset()
         self._settled_at = len(api.store.history)
@@ -67,6 +75,7 @@ class Simulation:
                 *(kind(api, notes(kind)) for kind in CONTROLLER_MANAGER),
             ],
             "kube-scheduler": [self.scheduler],
+            "own-schedulers": [OwnSchedulers(api, notes(OwnSchedulers), lambda: self.choosers)],
         }
         self._controllers = {
             type(controller).__name__: (component, controller)
@@ -81,16 +90,17 @@ class Simulation:
         twin = Simulation(self.api.fork(), self.machines, self._memory)
         twin.profiles, twin.static_control_plane = self.profiles, self.static_control_plane
         twin._started, twin._settled_at = self._started, self._settled_at
+        twin.choosers, twin._config_files = self.choosers, self._config_files
         return twin
 
     def differs_from(self, earlier: "Simulation") -> bool:
         def state(simulation: Simulation) -> object:
             return len(simulation.api.store.history), simulation.api.clock.now, simulation.machines, simulation.profiles
 
-        return state(self) != state(earlier)
+        return state(self) != state(earlier) or self.choosers != earlier.choosers
 
     def runs(self, component: str) -> bool:
-        if component == "kubelet" or not self.static_control_plane:
+        if component in ("kubelet", "own-schedulers") or not self.static_control_plane:
             return True
         return any(component in running for running in self._static_pods.components.values())
 
@@ -101,6 +111,17 @@ class Simulation:
         """Restart the scheduler with these profiles."""
         self.profiles = dict(profiles)
         self._started -= {"kube-scheduler"}
+
+    def configure(self, *files: str | bytes) -> None:
+        """Restart the scheduler with these configurations ("" is the default one). The learner's plugins stay."""
+        profiles: dict[str, Profile] = {}
+        for text in files:
+            profiles |= profiles_from(text, self.api.version) if text else {DEFAULT_SCHEDULER: default_profile()}
+        self.set_profiles({name: p.adding(*self.profiles.get(name, p).added) for name, p in profiles.items()})
+
+    def add_scheduler(self, name: str, choose: Choose) -> None:
+        self.choosers = {**self.choosers, name: choose}
+        self._started -= {"own-schedulers"}
 
     def set_machine(self, name: str, machine: Machine) -> None:
         """Change a node's computer; its kubelet notices."""
@@ -151,6 +172,9 @@ class Simulation:
         self.api.clock.now = time
 
     def _start_components(self) -> None:
+        if (files := tuple(dict.fromkeys(self._static_pods.started.values()))) and files != self._config_files:
+            self._config_files = files
+            self.configure(*files)
         running = [component for component in self._components if self.runs(component)]
         for component in running:
             if component not in self._started:

@@ -43,7 +43,7 @@ def admit(store: Store, manifest: Manifest) -> Manifest:
         elif kind == "Node":
             spec = _not_ready_taint(spec)
         elif kind == "PersistentVolumeClaim":
-            spec = _default_storage_class(store, spec)
+            spec = default_storage_class(store, spec)
     except Refusal as refusal:
         why, *advice = refusal.args
         raise forbidden(kind, metadata.get("name") or metadata.get("generateName", "Unknown"), why, advice) from None
@@ -147,7 +147,7 @@ def _not_ready_taint(spec: Manifest) -> Manifest:
     return {**spec, "taints": [*taints, {"effect": "NoSchedule", "key": NOT_READY}]}
 
 
-def _default_storage_class(store: Store, spec: Manifest) -> Manifest:
+def default_storage_class(store: Store, spec: Manifest) -> Manifest:
     marked = [item for item in store.all("StorageClass") if item.annotations.get(DEFAULT_CLASS) == "true"]
     newest = min(marked, key=lambda item: (-item.created, item.name), default=None)
     return {"storageClassName": newest.name, **spec} if newest else spec

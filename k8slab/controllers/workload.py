@@ -102,8 +102,7 @@ class WorkloadController(Controller):
                 {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": template["spec"]}, fields=None
             )
         except ApiError as error:
-            self.table("refused")[owner.key] = error.message
-            record(self.api, owner, "Warning", "FailedCreate", f"Error creating: {error.message}", self.source)
+            self.report_refusal(owner, name, error)
             return False
         self.report(owner, "Create", pod)
         return True
@@ -114,6 +113,10 @@ class WorkloadController(Controller):
 
     def report(self, owner: Resource, verb: str, pod: Resource) -> None:
         record(self.api, owner, "Normal", f"Successful{verb}", f"{verb}d pod: {pod.name}", self.source)
+
+    def report_refusal(self, owner: Resource, name: str | None, error: ApiError) -> None:
+        self.table("refused")[owner.key] = error.message
+        record(self.api, owner, "Warning", "FailedCreate", f"Error creating: {error.message}", self.source)
 
     def available(self, owner: Resource, pods: Sequence[Pod]) -> list[Pod]:
         """Those that have been ready for minReadySeconds."""

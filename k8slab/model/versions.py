@@ -12,15 +12,23 @@ class Version:
     names_untolerated_taint: bool
     claims_note: str  # what DynamicResources adds to every FailedScheduling message
     after_refusal: str  # what replaces the preemption part of that message when a PreFilter refuses the pod
-    prefilter_exclusion: str  # the reason for a node that a plugin's PreFilter leaves out; with none, preemption tries it
+    prefilter_exclusion: (
+        str  # the reason for a node that a plugin's PreFilter leaves out; with none, preemption tries it
+    )
     sorts_victims: bool  # victims under a budget are not simply ranked first
     loose_namespace_selector: bool  # a new pod's selector that only excludes namespaces matches them all
     sidecars_everywhere: bool  # sidecars count in host ports and a node's fullness, init containers in ImageLocality
     balances_best_effort: bool  # BalancedAllocation scores a pod that requests nothing
     oversized_is_unresolvable: bool  # preemption skips a node that is smaller than the pod
     queueing_hints: bool  # a waiting pod is retried only after a change that could help it
+    absent_plugins: tuple[str, ...]  # scheduler plugins that only the other version has
+    volumes_name_nodes: bool  # VolumeBinding's PreFilter narrows the search to the hostnames that bound volumes list
+    volume_out_of_reach: str
+    claim_in_use: str
     scaling_event: tuple[str, str]  # how a Deployment reports a ReplicaSet's new size: from zero, and from more
     created_event: str
+    daemon_status_lags: bool  # a changed node wakes a DaemonSet only if a pod must come or go
+    scale_names_missing: bool  # `kubectl scale` says which object it did not find
     node_grace_seconds: int  # silence before a node's Ready condition becomes Unknown
     recent_fields: bool  # the API has the fields that schema.json marks as recent
     pod_generation: bool  # a pod's metadata.generation counts changes to its spec
@@ -41,7 +49,7 @@ VERSIONS = {
         etcd="3.6.5-0",
         coredns="v1.12.1",
         names_untolerated_taint=False,
-        claims_note="no new claims to deallocate, ",
+        claims_note="no new claims to deallocate",
         after_refusal="not found",
         prefilter_exclusion="node(s) didn't satisfy plugin(s) [{}]",
         sorts_victims=True,
@@ -50,8 +58,15 @@ VERSIONS = {
         balances_best_effort=False,
         oversized_is_unresolvable=True,
         queueing_hints=True,
+        absent_plugins=("EBSLimits", "GCEPDLimits", "AzureDiskLimits"),
+        volumes_name_nodes=False,
+        volume_out_of_reach="node(s) didn't match PersistentVolume's node affinity",
+        claim_in_use="node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode "
+        "already in-use by another pod",
         scaling_event=("from {before} to {after}", "from {before} to {after}"),
         created_event="Created container: {}",
+        daemon_status_lags=True,
+        scale_names_missing=True,
         node_grace_seconds=50,
         recent_fields=True,
         pod_generation=True,
@@ -79,8 +94,14 @@ VERSIONS = {
         balances_best_effort=True,
         oversized_is_unresolvable=False,
         queueing_hints=False,
+        absent_plugins=("DynamicResources",),
+        volumes_name_nodes=True,
+        volume_out_of_reach="node(s) had volume node affinity conflict",
+        claim_in_use="node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode",
         scaling_event=("to {after}", "to {after} from {before}"),
         created_event="Created container {}",
+        daemon_status_lags=False,
+        scale_names_missing=False,
         node_grace_seconds=40,
         recent_fields=False,
         pod_generation=False,

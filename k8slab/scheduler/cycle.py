@@ -41,9 +41,8 @@ def schedule(pod: Pod, cluster: Snapshot, profile: Profile, chance: Random, star
     names = tuple(node.name for node in feasible)
     decision = Decision(pod, cluster.version, tuple(plugin.name for plugin in filters), names, rejected, refusal)
     if not feasible:
-        return replace(
-            decision, preemption=preempt(pod, cluster, rejected, check, chance) if profile.preempts else None
-        )
+        preemption = preempt(pod, cluster, rejected, check, chance) if profile.preempts else None
+        return replace(decision, preemption=preemption, post_filters=profile.post_filters)
     if pod.nominated_node in names:  # it has already preempted pods to make room there
         return replace(decision, node=pod.nominated_node)
     if len(feasible) == 1:

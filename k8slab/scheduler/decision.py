@@ -42,6 +42,7 @@ class Decision:
     scores: Mapping[str, Scores] = field(default_factory=dict)
     node: str | None = None
     preemption: Preemption | NoPreemption | None = None
+    post_filters: tuple[str, ...] = ()  # those that ran because no node was feasible; each adds to the message
 
     @property
     def points(self) -> dict[str, dict[str, int]]:
@@ -64,12 +65,15 @@ class Decision:
             head = f"0/{len(self.rejected)} nodes are available: {self.refusal.rejection.messages(self.version)[0]}."
         else:
             head = self._tally(verdict.rejection for verdict in self.rejected.values())
-        if self.refusal and self.version.after_refusal:
+        if self.refusal and self.version.after_refusal and "DynamicResources" in self.post_filters:
             return f"{head} {self.version.after_refusal}"
-        if isinstance(self.preemption, NoPreemption):
+        if isinstance(self.preemption, Preemption):
+            return head
+        notes = {"DynamicResources": self.version.claims_note}
+        if self.preemption:
             why = self.preemption.ineligible or self._tally(self.preemption.obstacles.values())
-            return f"{head} {self.version.claims_note}preemption: {why}"
-        return head
+            notes["DefaultPreemption"] = f"preemption: {why}"
+        return f"{head} {', '.join(filter(None, map(notes.get, self.post_filters)))}".rstrip()
 
     def to_dict(self) -> dict[str, Any]:
         preemption = self.preemption if isinstance(self.preemption, Preemption) else None

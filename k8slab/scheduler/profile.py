@@ -13,8 +13,12 @@ from k8slab.scheduler.plugins.node_name import NodeName
 from k8slab.scheduler.plugins.node_ports import NodePorts
 from k8slab.scheduler.plugins.node_resources_fit import NodeResourcesFit
 from k8slab.scheduler.plugins.node_unschedulable import NodeUnschedulable
+from k8slab.scheduler.plugins.node_volume_limits import NodeVolumeLimits
 from k8slab.scheduler.plugins.pod_topology_spread import PodTopologySpread
 from k8slab.scheduler.plugins.taint_toleration import TaintToleration
+from k8slab.scheduler.plugins.volume_binding import VolumeBinding
+from k8slab.scheduler.plugins.volume_restrictions import VolumeRestrictions
+from k8slab.scheduler.plugins.volume_zone import VolumeZone
 from k8slab.scheduler.snapshot import Snapshot
 
 DEFAULT_SCHEDULER = "default-scheduler"
@@ -27,6 +31,10 @@ DEFAULT_PLUGINS: tuple[tuple[type[Plugin], int], ...] = (
     (NodeAffinity, 2),
     (NodePorts, 0),
     (NodeResourcesFit, 1),
+    (VolumeRestrictions, 0),
+    (NodeVolumeLimits, 0),
+    (VolumeBinding, 0),
+    (VolumeZone, 0),
     (PodTopologySpread, 2),
     (InterPodAffinity, 2),
     (NodeResourcesBalancedAllocation, 1),
@@ -39,9 +47,20 @@ class Profile:
     filters: tuple[type[Plugin], ...] = ()
     scorers: tuple[tuple[type[Plugin], int], ...] = ()
     args: Mapping[str, Manifest] = field(default_factory=dict)
-    preempts: bool = True  # DefaultPreemption
+    post_filters: tuple[str, ...] = ("DynamicResources", "DefaultPreemption")  # run when no node is feasible
     honors_gates: bool = True  # SchedulingGates
     percentage_of_nodes_to_score: int = 0  # 0 adapts to the size of the cluster
+    added: tuple[tuple[type[Plugin], int], ...] = ()  # the learner's own, which outlast a new configuration
+
+    @property
+    def preempts(self) -> bool:
+        return "DefaultPreemption" in self.post_filters
+
+    def adding(self, *own: tuple[type[Plugin], int]) -> "Profile":
+        profile = replace(self, added=self.added + own)
+        for plugin, weight in own:
+            profile = profile.including(plugin, weight)
+        return profile
 
     def including(self, plugin: type[Plugin], weight: int) -> "Profile":
         """With one more plugin, at whichever steps it implements. It replaces any earlier one of the same name."""

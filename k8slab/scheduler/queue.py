@@ -13,9 +13,10 @@ from k8slab.model.removal import Removal, Why
 from k8slab.model.resource import Key, changed, with_condition
 from k8slab.scheduler.cycle import schedule
 from k8slab.scheduler.decision import Decision, Preemption
+from k8slab.scheduler.plugins.volume_binding import VolumeBinding
 from k8slab.scheduler.preemption import PREEMPTED
 from k8slab.scheduler.profile import Profile
-from k8slab.scheduler.retry import could_help, matters
+from k8slab.scheduler.retry import STORAGE_KINDS, could_help, matters
 from k8slab.scheduler.snapshot import Snapshot
 
 QUEUE: Key = ("", "")  # the one task: work through the queue
@@ -31,7 +32,7 @@ class Waiting(NamedTuple):
 
 
 class Scheduler(Controller):
-    watches = ("Pod", "Node")
+    watches = ("Pod", "Node", *STORAGE_KINDS)
 
     def __init__(self, api: ApiServer, memory: Memory, profiles: Callable[[], Mapping[str, Profile]]) -> None:
         super().__init__(api, memory)
@@ -93,6 +94,9 @@ class Scheduler(Controller):
             len(self.snapshot.nodes) or 1
         )
         if decision.node:
+            if VolumeBinding in profile.filters and "VolumeBinding" in decision.filters:
+                for manifest in VolumeBinding(self.snapshot, {}).pre_bind(pod, self.snapshot.by_name[decision.node]):
+                    self.api.update(manifest, fields=None)
             self.api.bind(pod, decision.node, cause=decision)
             assigned = f"Successfully assigned {pod.full_name} to {decision.node}"
             record(self.api, pod, "Normal", "Scheduled", assigned, pod.scheduler_name, series=True)

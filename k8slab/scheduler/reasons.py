@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from k8slab.model.pod import HostPort, Pod
+from k8slab.model.resource import Resource
 from k8slab.model.rules import AffinityTerm, SpreadConstraint
 from k8slab.model.selectors import Requirement
 from k8slab.model.taints import Taint
@@ -128,6 +129,73 @@ class RepelledByPod(Rejection):
     domain: str
     other: Pod
     message = "node(s) didn't satisfy existing pods anti-affinity rules"
+    resolvable = True
+
+
+@dataclass
+class ClaimUnusable(Rejection):
+    name: str
+    claim: Resource | None  # None if it is missing; otherwise it is Lost or Terminating
+    problem: str
+
+    def messages(self, version: Version) -> list[str]:
+        return [f'persistentvolumeclaim "{self.name}" {self.problem}']
+
+
+@dataclass
+class ClaimUnbound(Rejection):
+    claim: Resource
+    message = "pod has unbound immediate PersistentVolumeClaims"
+
+
+@dataclass
+class VolumeOutOfReach(Rejection):
+    claim: Resource | None  # a bound claim whose volume this node cannot reach
+    volume: Resource | None  # that volume; None if it no longer exists
+    unserved: tuple[Resource, ...]  # unbound claims for which no volume can be found or made here
+
+    def messages(self, version: Version) -> list[str]:
+        found = {
+            version.volume_out_of_reach: self.volume,
+            "node(s) didn't find available persistent volumes to bind": self.unserved,
+            "node(s) unavailable due to one or more pvc(s) bound to non-existent pv(s)": self.claim and not self.volume,
+        }
+        return [message for message, applies in found.items() if applies]
+
+
+@dataclass
+class VolumeInOtherZone(Rejection):
+    claim: Resource
+    volume: Resource
+    key: str  # the volume's label that the node does not match
+    message = "node(s) had no available volume zone"
+
+
+@dataclass
+class ClaimInUse(Rejection):
+    claim: Resource
+    holder: Pod
+    resolvable = True
+
+    def messages(self, version: Version) -> list[str]:
+        return [version.claim_in_use]
+
+
+@dataclass
+class DiskInUse(Rejection):
+    disk: str
+    holder: Pod
+    message = "node(s) had no available disk"
+    resolvable = True
+
+
+@dataclass
+class TooManyVolumes(Rejection):
+    driver: str
+    wanted: int
+    attached: int
+    limit: int
+    message = "node(s) exceed max volume count"
     resolvable = True
 
 

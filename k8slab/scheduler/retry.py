@@ -11,6 +11,9 @@ from k8slab.model.node import Node
 from k8slab.model.pod import Pod
 from k8slab.model.selectors import Selector
 from k8slab.model.versions import Version
+from k8slab.model.volumes import CLAIM, VOLUME, claim_names
+
+STORAGE_KINDS = (VOLUME, CLAIM, "StorageClass", "CSINode")
 
 
 def could_help(pod: Pod, rejected_by: frozenset[str], change: Change, version: Version) -> bool:
@@ -26,9 +29,10 @@ def could_help(pod: Pod, rejected_by: frozenset[str], change: Change, version: V
         return "PodTopologySpread" in rejected_by
     other = change.subject
     if not isinstance(other, Pod):
-        return False
+        concerned = other.kind != CLAIM or (other.namespace == pod.namespace and other.name in claim_names(pod))
+        return bool(after) and concerned and any("Volume" in plugin for plugin in rejected_by)
     left = after is None or other.finished
-    if left and rejected_by & {"NodeResourcesFit"}:
+    if left and rejected_by & {"NodeResourcesFit", "VolumeRestrictions", "NodeVolumeLimits"}:
         return True
     if left and "NodePorts" in rejected_by and (pod.port_shared_with(other, version) or not version.queueing_hints):
         return True
@@ -74,6 +78,10 @@ NODE_HINTS: dict[str, Callable[[Pod, Node | None, Node], bool]] = {
     ),
     "NodePorts": lambda pod, old, new: old is None,
     "NodeResourcesFit": lambda pod, old, new: old is None or old.allocatable != new.allocatable,
+    "VolumeRestrictions": lambda pod, old, new: old is None,
+    "NodeVolumeLimits": lambda pod, old, new: old is None,
+    "VolumeBinding": lambda pod, old, new: old is None or old.labels != new.labels,
+    "VolumeZone": lambda pod, old, new: old is None or old.labels != new.labels,
     "PodTopologySpread": lambda pod, old, new: (
         old is None or old.taints != new.taints or relabeled([c.topology_key for c in pod.spread], old, new)
     ),

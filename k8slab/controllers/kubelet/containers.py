@@ -8,8 +8,11 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from k8slab.api import scheduler_config
 from k8slab.model.pod import Pod
 from k8slab.model.resource import Manifest
+from k8slab.model.text import LabError, Text
+from k8slab.model.versions import Version
 
 COMPONENTS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler")
 SHELL_IMAGES = re.compile(r"(.*/)?(busybox|alpine|ubuntu|debian|bash|perl|hello-world)(:.*)?")
@@ -57,7 +60,7 @@ def component_of(pod: Pod) -> str | None:
     return name if pod.static and name in COMPONENTS else None
 
 
-def fault(pod: Pod, files: Mapping[str, str]) -> str | None:
+def fault(pod: Pod, files: Mapping[str, str], version: Version) -> str | None:
     """The waiting reason of a control plane component that cannot start."""
     if not (component := component_of(pod)):
         return None
@@ -66,4 +69,26 @@ def fault(pod: Pod, files: Mapping[str, str]) -> str | None:
         return "ImagePullBackOff"
     program, *flags = container.get("command") or [""]
     needed = [flag.partition("=")[2] for flag in flags if flag.startswith(("--kubeconfig=", "--config="))]
-    return "CrashLoopBackOff" if program != component or any(path not in files for path in needed) else None
+    broken = program != component or any(path not in files for path in needed) or config_error(pod, files, version)
+    return "CrashLoopBackOff" if broken else None
+
+
+def config_path(pod: Pod) -> str | None:
+    """The file that a kube-scheduler is told to read."""
+    container = pod.spec["containers"][0]
+    paths = re.findall(
+        r"(?m)^--config[=\n](.*)", "\n".join([*container.get("command", ()), *container.get("args", ())])
+    )
+    return paths[-1] if paths and component_of(pod) == "kube-scheduler" else None
+
+
+def config_error(pod: Pod, files: Mapping[str, str], version: Version) -> tuple[Text, ...]:
+    if (path := config_path(pod)) is None:
+        return ()
+    if path not in files:
+        return (scheduler_config.REFUSED.format(why=f"open {path}: no such file or directory"),)
+    try:
+        scheduler_config.read(files[path], version)
+    except LabError as error:
+        return error.lines
+    return ()

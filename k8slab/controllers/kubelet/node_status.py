@@ -38,7 +38,11 @@ def node_manifest(name: str) -> Manifest:
     return {
         "apiVersion": "v1",
         "kind": "Node",
-        "metadata": {"name": name, "labels": labels | {HOSTNAME: name}},
+        "metadata": {
+            "name": name,
+            "labels": labels | {HOSTNAME: name},
+            "annotations": {"node.alpha.kubernetes.io/ttl": "0"},
+        },
         "spec": {},
     }
 

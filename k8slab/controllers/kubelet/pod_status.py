@@ -26,11 +26,11 @@ def creating(pod: Pod, node: Node, now: str, reason: str) -> Manifest:
 
 def running(pod: Pod, now: str, address: str) -> Manifest:
     alive = {"running": {"startedAt": now}}
-    earlier = {status["name"]: status for status in pod.status.get("containerStatuses") or ()}
+    earlier: dict[str, Manifest] = {status["name"]: status for status in pod.status.get("containerStatuses") or ()}
 
     def status_of(container: Manifest) -> Manifest:
         before = earlier.get(container["name"])
-        if not before or pod.phase != "Running":
+        if not before or pod.phase != "Running" or "waiting" in before.get("state", {}):
             return container_status(container, alive)
         if before["image"] == container.get("image"):
             return before

@@ -6,21 +6,27 @@ from k8slab.api.events import record
 from k8slab.api.store import Change
 from k8slab.controllers.kubelet.admission import make_way, refusal
 from k8slab.controllers.kubelet.containers import ending, fault
+from k8slab.controllers.kubelet.mounts import mount_failure
 from k8slab.controllers.kubelet.pod_status import creating, finished, running
 from k8slab.controllers.machine import MachineController
 from k8slab.model.node import Node
 from k8slab.model.pod import Pod
 from k8slab.model.resource import Key, Manifest, with_condition
+from k8slab.model.volumes import CLAIM, claim_names
 
 # Simulated seconds.
 ARRIVAL, START, STOP = 0.25, 0.5, 0.5
 
 
 class Kubelet(MachineController):
-    watches = ("Pod", "Node")
+    watches = ("Pod", "Node", CLAIM)
 
     def notice(self, change: Change) -> None:
         subject = change.subject
+        if subject.kind == CLAIM or (change.after is None and claim_names(subject)):
+            for pod in self.store.pods(subject.namespace):
+                if pod.node_name and pod.phase == "Pending" and claim_names(pod):
+                    self.wake(pod.key)
         if isinstance(subject, Node):
             if not isinstance(change.before, Node) or subject.ready != change.before.ready:
                 self.machine_changed(subject.name)
@@ -40,6 +46,9 @@ class Kubelet(MachineController):
             return
         if pod.terminating:
             self.stop(pod)
+        elif pod.phase == "Running" and pod.static and "CrashLoopBackOff" in waiting_reasons(pod):
+            if (files := self.machines[node.name].files) and not fault(pod, files, self.api.version):
+                self.launch(pod, node)
         elif pod.phase == "Running":
             self.keep_running(pod)
         elif pod.phase == "Pending" and "startTime" not in pod.status:
@@ -69,7 +78,7 @@ class Kubelet(MachineController):
             kept = {field: pod.status[field] for field in ("qosClass",) if field in pod.status}
             self.api.set_status(pod, status | kept | {"startTime": self.clock.timestamp})
             return
-        problem = fault(pod, self.machines[node.name].files)
+        problem = fault(pod, self.machines[node.name].files, self.api.version)
         self.api.set_status(pod, creating(pod, node, self.clock.timestamp, problem or "ContainerCreating"))
         if problem == "ImagePullBackOff":
             self.event(pod, "Normal", "BackOff", f'Back-off pulling image "{pod.containers[0]["image"]}"')
@@ -78,6 +87,9 @@ class Kubelet(MachineController):
             self.event(pod, "Warning", "BackOff", f"Back-off restarting failed container {where}")
 
     def launch(self, pod: Pod, node: Node) -> None:
+        if failure := mount_failure(pod, node, self.store):
+            record(self.api, pod, "Warning", *failure)
+            return
         for container in pod.containers:
             self.pull(pod, container)
             self.event(pod, "Normal", "Created", self.api.version.created_event.format(container["name"]))

@@ -5,11 +5,12 @@ The API shows a mirror of each. Deleting the mirror changes nothing, and the kub
 
 import hashlib
 import re
+from collections.abc import Mapping
 
 from k8slab.api import documents
 from k8slab.api.errors import ApiError
 from k8slab.api.store import Change
-from k8slab.controllers.kubelet.containers import component_of, fault
+from k8slab.controllers.kubelet.containers import component_of, config_error, config_path, fault
 from k8slab.controllers.machine import KUBELET_CONFIG, MachineController
 from k8slab.model.node import Node
 from k8slab.model.pod import MIRROR, Pod
@@ -26,6 +27,12 @@ STILL_ANSWERING = Text(
     "Without {component} a real cluster stops answering kubectl. k8slab does not model that, and carries on.",
     "没有 {component}，真实集群就不再响应 kubectl。k8slab 不模拟这一点，会照常运行。",
 )
+MORE_IN_REAL_LIFE = Text(
+    "A real kube-scheduler also needs {path} mounted into its pod (a hostPath volume), and in that file "
+    "`clientConnection.kubeconfig: /etc/kubernetes/scheduler.conf`. k8slab does without.",
+    "真实的 kube-scheduler 还需要把 {path} 挂载进 Pod（hostPath 卷），并在该文件里写上 "
+    "`clientConnection.kubeconfig: /etc/kubernetes/scheduler.conf`。k8slab 不作此要求。",
+)
 
 
 class StaticPods(MachineController):
@@ -37,6 +44,11 @@ class StaticPods(MachineController):
     def components(self) -> dict[str, frozenset[str]]:
         """The control plane components that run on each node. They outlive its kubelet, and their own mirrors."""
         return self.table("components")
+
+    @property
+    def started(self) -> dict[tuple[str, str], str]:
+        """By node and manifest, the configuration that each running kube-scheduler read when it started."""
+        return self.table("schedulers")
 
     def start(self) -> None:
         for name in self.machines:
@@ -68,10 +80,26 @@ class StaticPods(MachineController):
             if digest not in mirrors and (created := self.mirror(node, path, digest)):
                 mirrors[digest] = created
 
-        healthy = frozenset(name for pod in mirrors.values() if (name := component_of(pod)) and not fault(pod, files))
+        for gone in [entry for entry in self.started if entry[0] == node.name and entry[1] not in mirrors]:
+            del self.started[gone]
+        healthy = frozenset(name for pod in mirrors.values() if (name := component_of(pod)) and self.runs(pod, files))
         before, self.components[node.name] = self.components.get(node.name, frozenset()), healthy
         for component in sorted((before - frozenset().union(*self.components.values())) & {"etcd", "kube-apiserver"}):
             self.api.notes.append(STILL_ANSWERING.format(component=component))
+
+    def runs(self, pod: Pod, files: Mapping[str, str]) -> bool:
+        identity, path = (pod.node_name, pod.annotations[MIRROR]), config_path(pod)
+        if identity in self.started:
+            return True
+        if fault(pod, files, self.api.version):
+            self.api.notes += config_error(pod, files, self.api.version)
+            return False
+        if component_of(pod) == "kube-scheduler":
+            self.started[identity] = files[path] if path else ""
+            mounts = [mount.get("mountPath", "") for mount in pod.containers[0].get("volumeMounts", ())]
+            if path and not (path.startswith(tuple(mounts)) and "kubeconfig" in files[path]):
+                self.api.notes.append(MORE_IN_REAL_LIFE.format(path=path))
+        return True
 
     def folder(self, name: str) -> str:
         """A kubelet reads its configuration only when it starts."""
