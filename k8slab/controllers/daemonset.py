@@ -30,9 +30,26 @@ class DaemonSetController(WorkloadController):
     def notice(self, change: Change) -> None:
         if change.subject.kind != "Node":
             super().notice(change)
-            return
-        for daemon_set in self.store.all(self.kind):
-            self.wake(daemon_set.key)
+        elif isinstance(node := change.after, Node):
+            for daemon_set in self.store.all(self.kind):
+                if self.concerns(daemon_set, change.before, node):
+                    self.wake(daemon_set.key)
+
+    def concerns(self, daemon_set: Resource, before: Resource | None, node: Node) -> bool:
+        """Other changes go unnoticed, so DESIRED in `kubectl get ds` can lag behind, as it really does."""
+        sample = Pod({"kind": "Pod", "metadata": {}, **with_daemon_tolerations(daemon_set.spec["template"])})
+
+        def verdicts(node: Node) -> tuple[bool, bool]:
+            return suits(sample, node, Effect.NO_SCHEDULE, Effect.NO_EXECUTE), suits(sample, node, Effect.NO_EXECUTE)
+
+        wanted, kept = verdicts(node)
+        if not isinstance(before, Node):
+            return wanted
+        if not self.api.version.daemon_status_lags:
+            return verdicts(before) != (wanted, kept)
+        if (before.labels, before.taints) == (node.labels, node.taints):
+            return False
+        return not kept if any(target_of(pod) == node.name for pod in self.store.pods_of(daemon_set)) else wanted
 
     def reconcile(self, workload: Resource) -> None:
         latest = current_revision(self.api, workload).labels[REVISION_HASH]

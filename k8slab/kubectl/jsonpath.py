@@ -117,10 +117,10 @@ def column_path(text: str) -> str:
     return text and f"{{.{match[1] or match[2]}}}"
 
 
-def to_json(value: object, indent: int | None = None) -> str:
+def to_json(value: object, indent: int | None = None, *, sort: bool = True) -> str:
     """JSON as Go writes it."""
     separators = (",", ": " if indent else ":")
-    text = json.dumps(value, ensure_ascii=False, sort_keys=True, indent=indent, separators=separators)
+    text = json.dumps(value, ensure_ascii=False, sort_keys=sort, indent=indent, separators=separators)
     return re.sub("[<>&\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", text)
 
 

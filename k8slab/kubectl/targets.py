@@ -15,7 +15,9 @@ from k8slab.model.text import Text
 
 CATEGORY_ALL = "po,rc,svc,ds,deploy,rs,sts,hpa,cj,jobs"
 NOT_STORED = """endpoints ep endpointslices componentstatuses cs leases customresourcedefinitions crd crds apiservices
-    certificatesigningrequests csr ingressclasses csidrivers volumeattachments podtemplates resourceclaims"""
+    certificatesigningrequests csr ingressclasses csidrivers volumeattachments podtemplates resourceclaims
+    resourceclaimtemplates resourceslices deviceclasses flowschemas prioritylevelconfigurations csistoragecapacities
+    mutatingwebhookconfigurations validatingwebhookconfigurations validatingadmissionpolicies"""
 NO_TARGET = """You must provide one or more resources by argument or filename.
 Example resource specifications include:
    '-f rsrc.yaml'
@@ -40,6 +42,10 @@ ELSEWHERE = Text(
     "`{name}` is in namespace `{namespace}`: add `-n {namespace}`.",
     "`{name}` 在命名空间 `{namespace}` 中，请加上 `-n {namespace}`。",
 )
+NOT_MODELLED = Text(
+    "Real Kubernetes has that type, and k8slab does not model it. `kubectl api-resources` lists those it has.",
+    "真实的 Kubernetes 有这种资源，但 k8slab 没有模拟。`kubectl api-resources` 可以列出已有的类型。",
+)
 LIST_THEM = Text("`kubectl get {plural}` lists the ones that exist.", "`kubectl get {plural}` 可以列出现有的对象。")
 
 
@@ -59,7 +65,7 @@ def kind_named(word: str, call: Call | None = None) -> Kind:
         if name in (kind.plural, kind.name.lower(), *kind.short) and in_group:
             return kind
     if {name, f"{name}s", f"{name}es"} & set(NOT_STORED.split()):
-        raise unsupported(word)
+        raise unsupported(f"the resource type {quote(word)}", NOT_MODELLED)
     hint = did_you_mean(name, [spelling for kind in KINDS.values() for spelling in (kind.plural, *kind.short)])
     if call and (item := next((i for i in call.api.store.everything() if i.name == word), None)):
         hint = TYPE_FIRST.format(type=item.kind.lower(), name=word)
@@ -111,11 +117,18 @@ def select(call: Call, kind: Kind) -> list[Resource]:
     """The objects of one kind that pass the call's selectors, in the order that the API server lists them."""
     everywhere = call.flags.get("all-namespaces") or not kind.namespaced
     items = call.api.store.all(kind.name, None if everywhere else call.namespace)
-    if labels := call.flags.get("selector"):
-        selector = query.label_selector(labels)
-        items = [item for item in items if selector.matches(item.labels)]
-    if fields := call.flags.get("field-selector"):
-        items = list(filter(query.field_selector(kind.name, fields), items))
+    labels, fields = call.flags.get("selector", ""), call.flags.get("field-selector", "")
+    try:
+        if labels:
+            selector = query.label_selector(labels)
+            items = [item for item in items if selector.matches(item.labels)]
+        if fields:
+            items = list(filter(query.field_selector(kind.name, fields), items))
+    except ApiError as error:
+        resource = f"{kind.group}/{kind.api_version.rpartition('/')[2]}, Resource={kind.plural}"
+        asked = f"label selector {quote(labels)}, field selector {quote(fields)}"
+        error.message = f"Unable to find {quote(resource)} that match {asked}: {error.message}"
+        raise
     return sorted(items, key=lambda item: item.full_name)
 
 

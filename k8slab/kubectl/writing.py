@@ -6,12 +6,14 @@ from datetime import UTC, datetime
 
 from k8slab.api.kinds import KINDS
 from k8slab.api.patch import apply_patch
+from k8slab.api.schema import fields_of
 from k8slab.api.server import FieldValidation, PatchType
 from k8slab.api.wording import go_print
 from k8slab.kubectl import output
 from k8slab.kubectl.command import Call
 from k8slab.kubectl.flags import BOOLEANS, quote
 from k8slab.kubectl.hints import Failure
+from k8slab.kubectl.jsonpath import to_json
 from k8slab.kubectl.manifests import compact
 from k8slab.model.resource import Manifest, Resource, changed
 from k8slab.model.text import Text
@@ -30,6 +32,13 @@ NAMES_FIRST = Text(
     "The type and names come first, then each `key=value`, with no space around the `=`.",
     "先写类型和名称，再写各个 `键=值`，等号两边不要有空格。",
 )
+GENERATORS = ("run", "expose", "create")
+# What they build is printed as JSON in the order of Go's structs. One list serves for all the types involved.
+GO_ORDER = """kind apiVersion metadata spec status name generateName namespace uid resourceVersion generation
+    creationTimestamp labels annotations image command args containerPort protocol port targetPort ports env resources
+    value globalDefault description volumes initContainers containers restartPolicy terminationGracePeriodSeconds
+    dnsPolicy nodeSelector nodeName affinity schedulerName tolerations priorityClassName preemptionPolicy replicas
+    minAvailable selector template strategy maxUnavailable data clusterIP type disruptionsAllowed currentHealthy"""
 LONGEST_WAIT = 3600  # simulated seconds, whatever --timeout says
 
 
@@ -89,7 +98,14 @@ class Writer:
             return
         self.call.show_warnings()
         separator = "---\n" if self._printed and self.format == "yaml" else ""
-        self.call.terminal.out(separator + self._printer(manifest))
+        if (
+            self.format == "json"
+            and self.call.command.path.split()[1] in GENERATORS
+            and not self.call.flags.get("filename")
+        ):
+            self.call.terminal.out(to_json(in_go_order(manifest, manifest["kind"]), 4, sort=False) + "\n")
+        else:
+            self.call.terminal.out(separator + self._printer(manifest))
         self._printed = True
 
     def _done(self, item: Resource) -> Manifest:
@@ -110,6 +126,16 @@ def _dry_run(call: Call) -> str:
     call.warn(f"{header} --dry-run{old} and can be replaced with --dry-run={mode}.")
     call.hint(WRITE_DRY_RUN)
     return mode
+
+
+def in_go_order(value: object, type_: str) -> object:
+    if isinstance(value, list):
+        return [in_go_order(item, type_) for item in value]
+    if not isinstance(value, dict):
+        return value
+    fields, order = fields_of(type_), GO_ORDER.split()
+    names = sorted(value, key=lambda name: (order.index(name) if fields and name in order else len(order), name))
+    return {name: in_go_order(value[name], fields[name].element if name in fields else "") for name in names}
 
 
 def reference(manifest: Manifest) -> str:

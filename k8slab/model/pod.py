@@ -85,7 +85,9 @@ class Pod(Resource):
         if not version.sidecars_everywhere:
             return total_with_sidecars_apart(self.spec, ASSUMED_WHEN_SCORING)
         if (self.spec.get("resources") or {}).get("requests"):
-            return pod_total(self.spec, assumed={n: v for n, v in ASSUMED_WHEN_SCORING.items() if n not in self.requests})
+            return pod_total(
+                self.spec, assumed={n: v for n, v in ASSUMED_WHEN_SCORING.items() if n not in self.requests}
+            )
         return self.scoring_requests
 
     def host_ports(self, version: Version) -> list[HostPort]:

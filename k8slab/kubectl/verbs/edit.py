@@ -3,7 +3,6 @@
 import shlex
 from dataclasses import replace
 from itertools import dropwhile
-from typing import Protocol, cast
 from zlib import crc32
 
 from k8slab.api.errors import Invalid
@@ -38,10 +37,6 @@ FROM_THE_COPY = Text(
     "To delete the object and create it anew from your text: `kubectl replace --force -f {path}`.",
     "如果要删除该对象并用你的修改重新创建，请运行 `kubectl replace --force -f {path}`。",
 )
-
-
-class Writable(Protocol):
-    def write(self, path: str, data: bytes) -> None: ...
 
 
 def edit(call: Call) -> None:
@@ -135,7 +130,7 @@ def _keep(call: Call, text: str) -> str:
     """The name follows from the text, so one copy never replaces a different one."""
     path = f"/tmp/kubectl-edit-{crc32(text.encode())}.yaml"
     try:
-        cast(Writable, call.terminal.files).write(path, text.encode())
+        call.terminal.files.write(path, text.encode())
         call.warn(f'A copy of your changes has been stored to "{path}"')
     except OSError as error:
         call.warn(f'Your changes could not be stored to "{path}" ({error.strerror}). Here they are:\n{text}')

@@ -34,7 +34,8 @@ def scale(call: Call) -> None:
         raise Failure("The --replicas=COUNT flag is required, and COUNT must be greater than or equal to 0")
     items = targets.resolve(call).items
     if not items:
-        missing = f" {listed([error.message for error in call.errors])}" if call.errors else ""
+        named = call.errors and call.api.version.scale_names_missing
+        missing = f" {listed([error.message for error in call.errors])}" if named else ""
         hints = [advice.text for error in call.errors for advice in error.advice]
         call.errors.clear()
         raise Failure(f"no objects passed to scale{missing}", *hints)
