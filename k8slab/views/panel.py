@@ -28,7 +28,7 @@ NOT_LIVE = Text("Run this cell to get the controls.", "运行这个单元格即�
 NOT_A_LIST = Text("{name} takes a list of strings, not {given}.", "{name} 需要一个字符串列表，不能是 {given}。")
 LISTS = ("taints", "labels", "nodes", "tolerations", "topology_keys", "commands")
 LIT = {"NoExecute": "danger", "NoSchedule": "warning", "PreferNoSchedule": "warning"}
-SNUG = {"width": "auto", "max_width": "100%", "flex": "0 0 auto"}
+SNUG = {"width": "auto", "max_width": "100%", "flex": "0 0 auto", "padding": "0 7px"}
 
 
 class Panel:
@@ -81,7 +81,7 @@ class Panel:
             return []
         cells = [HTML()]
         for caption, buttons in self._groups(names[0], rows[names[0]]):
-            caption.layout.grid_column = f"span {len(buttons)}"
+            caption.layout.grid_area = f"auto / span {len(buttons)}"
             cells.append(caption)
         for name in names:
             cells += [HTML(f"<b>{escape(name)}</b>&ensp;"), *self.buttons[name]]
@@ -90,7 +90,7 @@ class Panel:
 
     def _strip(self, controls: list[Control]) -> Any:
         groups = [[caption, *buttons] for caption, buttons in self._groups("", controls)] + [[self.undo, self.reset]]
-        boxes = [HBox(group, layout={"flex_flow": "row wrap", "margin": "4px 14px 0 0"}) for group in groups]
+        boxes = [HBox(group, layout={"flex_flow": "row wrap", "margin": "2px 14px 2px 0"}) for group in groups]
         return HBox(boxes, layout={"flex_flow": "row wrap"})
 
     def _click(self, row: str, index: int, wanted: bool | None) -> str:
