@@ -16,5 +16,7 @@ __all__ = ["Cluster", "LabError", "Plugin", "Rejection"]
 def load_ipython_extension(ipython: "InteractiveShell") -> None:
     """What `%load_ext k8slab` calls."""
     from k8slab.magics import install
+    from k8slab.practice import desk
 
     install(ipython)
+    desk.install(ipython)

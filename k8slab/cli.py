@@ -10,6 +10,7 @@ from k8slab import course
 from k8slab.cluster import Cluster
 from k8slab.model.text import LANGUAGES, LabError, Text
 from k8slab.model.versions import VERSIONS
+from k8slab.practice import commands as practice
 
 FILE_ERROR = Text("Cannot use {path}: {why}", "无法使用 {path}：{why}")
 
@@ -24,6 +25,8 @@ def lab(options: Namespace) -> int:
 def shell(options: Namespace) -> int:
     from k8slab.repl import repl, run_script
 
+    if options.exercise or options.drill:
+        return practice.shell(options)
     cluster = Cluster.kubeadm(version=options.version, lang=options.lang)
     return run_script(cluster, options.file) if options.file else repl(cluster)
 
@@ -47,6 +50,7 @@ def parser() -> ArgumentParser:
     sub = command(shell, "a terminal on a simulated cluster 连着模拟集群的终端")
     sub.add_argument("file", nargs="?", type=Path, help="a script to run instead 改为运行这个脚本")
     sub.add_argument("--version", choices=VERSIONS, default="1.34", help="Kubernetes version 版本")
+    practice.add_to(sub, command)
     return top
 
 

@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ from k8slab.model.text import LabError, Text
 if TYPE_CHECKING:
     from prompt_toolkit import PromptSession
 
+Commands = Mapping[str, Callable[[str], None]]  # an exercise's own, each given the rest of the line
 WELCOME = Text(
     "A simulated cluster. Try `kubectl get nodes`. `why POD` explains a placement, `undo` takes back a command, "
     "`help` lists the rest and `exit` leaves.",
@@ -30,14 +31,14 @@ EDITOR_FAILED = Text(
 )
 
 
-def repl(cluster: Cluster) -> int:
+def repl(cluster: Cluster, own: Commands | None = None) -> int:
     """Read and run commands until `exit` or the end of the input; return the last one's status."""
     cluster._session.editor = lambda request: _edit(cluster, request)
     status = 0
     for script in _typed(cluster) if sys.stdin.isatty() else _piped(cluster):
         leaving = re.fullmatch(r"\s*(exit|logout)(\s+\d+)?\s*", script) and not cluster._session.shell.logged_in
         try:
-            status = _answer(cluster, script) if script.strip() else status
+            status = _answer(cluster, script, own or {}) if script.strip() else status
         except KeyboardInterrupt:
             print()
             status = 130
@@ -56,8 +57,14 @@ def run_script(cluster: Cluster, path: Path | str) -> int:
     return _run(cluster, script)
 
 
-def _answer(cluster: Cluster, script: str) -> int:
+def _answer(cluster: Cluster, script: str, own: Commands) -> int:
     match script.split():
+        case [word, *rest] if word in own:
+            try:
+                own[word](" ".join(rest))
+            except LabError as error:
+                print(LabError(*error.lines, lang=cluster.lang), file=sys.stderr)
+                return 1
         case ["undo"]:
             _hint((UNDONE if cluster.undo() else NOTHING_TO_UNDO).say(cluster.lang))
         case ["why", pod]:

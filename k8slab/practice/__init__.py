@@ -1,0 +1,1 @@
+"""Exercises, drills, the mock exam and grading. docs/exercises.md describes the exercise format."""

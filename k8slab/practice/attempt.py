@@ -1,0 +1,111 @@
+"""A learner at one exercise: what they are shown, and where their work is kept."""
+
+import math
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from k8slab import course
+from k8slab.model.text import LabError, Lang, Text
+from k8slab.practice.answers import HEADER, Work, read_answer, save, unused
+from k8slab.practice.checks import Mark
+from k8slab.practice.exercise import Exercise
+from k8slab.practice.library import NO_SOLUTION, commentary
+from k8slab.views.markup import Page, Tone, callout, command, prose
+
+FILES = Text(
+    "The shell keeps its files in `{folder}/` in your course folder.", "shell 读写的文件在课程目录的 `{folder}/` 下。"
+)
+RESUMED = Text("Your earlier work has been restored.", "已恢复你之前的进度。")
+CANNOT_RESUME = Text("To start afresh, move `{path}` away.", "如果要重新开始，请把 `{path}` 移走。")
+SOLVED = Text("Solved: {title}", "完成：{title}")
+NOT_YET = Text("Not yet: {title}", "还没完成：{title}")
+HINT = Text("Hint {number} of {count}: {hint}", "提示 {number}/{count}：{hint}")
+NO_HINTS = Text("This one has no hints.", "这道题没有提示。")
+KEPT = Text("Back at the start. Your earlier work is in `{path}/`.", "已回到初始状态，之前的作答保存在 `{path}/`。")
+
+
+def card(lang: Lang, title: Text, lines: Iterable[Text | str], tone: Tone = "info") -> Page:
+    said = [line.say(lang) if isinstance(line, Text) else line for line in lines]
+    body = "".join(f'<div style="margin-top:4px;white-space:pre-wrap">{prose(line)}</div>' for line in said)
+    return Page(callout(f"<b>{prose(title.say(lang))}</b>{body}", tone), "\n".join([title.say(lang), *said]))
+
+
+def verdict(exercise: Exercise, marks: list[Mark], lang: Lang) -> Page:
+    solved = not any(mark.failure for mark in marks)
+    title = (SOLVED if solved else NOT_YET).format(title=exercise.title)
+    return card(lang, title, findings(marks, lang), "good" if solved else "warn")
+
+
+def findings(marks: Iterable[Mark], lang: Lang) -> list[str]:
+    return [
+        f"✗ {asked.text.say(lang)}\n    → {failure.say(lang)}" if failure else f"✓ {asked.text.say(lang)}"
+        for asked, failure in marks
+    ]
+
+
+class Attempt:
+    """Every change is saved to HOME/answers/ID.sh until the deadline. The shell works in HOME/work/ID/."""
+
+    def __init__(self, exercise: Exercise, home: Path, lang: Lang, deadline: float = math.inf) -> None:
+        self.exercise, self.home, self.lang, self.deadline = exercise, home, lang, deadline
+        self.path, self.folder = home / "answers" / f"{exercise.id}.sh", home / "work" / exercise.id
+        self.in_exam, self._hints_shown = deadline < math.inf, 0
+        self._open()
+
+    def _open(self) -> None:
+        with TemporaryDirectory(prefix="k8slab-") as scratch:
+            self.work = Work(self.exercise, Path(scratch), self.lang)
+            try:
+                self._saved = self._on_disk()
+                self.work.replay(self._saved)
+            except LabError as error:
+                raise LabError(*error.lines, CANNOT_RESUME.format(path=self.path)) from None
+            self.work.move_to(self.folder)
+        self.work.listeners.append(self.save)
+
+    def _on_disk(self) -> str:
+        return read_answer(self.path) if self.path.exists() else HEADER
+
+    def save(self) -> None:
+        if time.time() < self.deadline and (answer := self.work.answer()) != self._saved:
+            if self.path.exists() and self._on_disk() != self._saved:  # another window's work, or an edit by hand
+                save(self._backup() / self.path.name, self._on_disk())
+            save(self.path, answer)
+            self._saved = answer
+
+    def _backup(self) -> Path:
+        return unused(self.home / "earlier" / self.exercise.id)
+
+    def task(self) -> Page:
+        exercise, shown_from = self.exercise, course.workspace() if self.in_exam else self.home
+        asked = [f"{number}. {each.text.say(self.lang)}" for number, each in enumerate(exercise.requirements, 1)]
+        files = FILES.format(folder=self.folder.relative_to(shown_from).as_posix())
+        return card(self.lang, exercise.title, [exercise.story, *asked, files, *[RESUMED] * bool(self.work.steps)])
+
+    def check(self) -> Page:
+        self.save()
+        return verdict(self.exercise, self.work.judge(), self.lang)
+
+    def hint(self) -> Page:
+        hints = self.exercise.hints
+        self._hints_shown += 1
+        shown = [HINT.format(number=n, count=len(hints), hint=hint) for n, hint in enumerate(hints, 1)]
+        return card(self.lang, self.exercise.title, shown[: self._hints_shown] or [NO_HINTS])
+
+    def reset(self) -> Page:
+        backup = self._backup()
+        backup.mkdir(parents=True)
+        for old in filter(Path.exists, (self.path, *self.folder.glob("*"))):
+            old.replace(unused(backup / old.name))
+        self.work.listeners.remove(self.save)
+        self._open()
+        return card(self.lang, self.exercise.title, [KEPT.format(path=backup.relative_to(self.home).as_posix())])
+
+    def solution(self) -> Page:
+        if not self.exercise.solution:
+            raise LabError(NO_SOLUTION)
+        parts = commentary(self.exercise.solution, self.lang)
+        html = "".join(f"<p>{prose(why)}</p>{command(code) if code else ''}" for why, code in parts)
+        return Page(html, "\n".join(line for why, code in parts for line in (why and f"# {why}", code) if line))

@@ -1,0 +1,114 @@
+"""The mock exam. All its state is in one folder, so that it survives a restart."""
+
+import json
+import math
+import time
+from dataclasses import asdict, dataclass, replace
+from itertools import groupby
+from pathlib import Path
+from random import Random
+
+from k8slab import course
+from k8slab.model.text import LabError, Lang, Text
+from k8slab.practice import library
+from k8slab.practice.answers import mark, read_answer, save
+from k8slab.practice.attempt import Attempt, card, findings
+from k8slab.practice.checks import score
+from k8slab.views.markup import Page
+
+TASKS, MINUTES = 8, 60
+DAMAGED = Text(
+    "{path} is damaged, or from a later k8slab. Move its folder away.",
+    "{path} 已损坏，或来自更新的 k8slab，请把它所在的目录移走。",
+)
+NO_TASKS = Text("No exercise here has a `weight`.", "这里没有带 `weight` 的练习。")
+NO_SUCH_TASK = Text("The tasks are numbered from 1 to {count}.", "题号的范围是 1 到 {count}。")
+PAPER = Text("Mock exam {seed}: {minutes} minutes left", "模拟考试 {seed}：还剩 {minutes} 分钟")
+ITEM = Text("{number}. {title} ({weight} points)", "{number}. {title}（{weight} 分）")
+RESULT = Text(
+    "Mock exam {seed}: {earned:g} of {total} points, {share:.0%}",
+    "模拟考试 {seed}：得分 {earned:g}/{total}（{share:.0%}）",
+)
+TOPIC = Text("Lesson {lesson:02}: {earned:g} of {total}.{advice}", "第 {lesson:02} 课：{earned:g}/{total}。{advice}")
+REVISE = Text(" Read `{path}` again.", "建议复习 `{path}`。")
+
+
+@dataclass(frozen=True)
+class Paper:
+    format: int
+    seed: int
+    tasks: list[str]
+    source: str  # a folder of one's own exercises, or ""
+    deadline: float
+
+
+class Exam:
+    def __init__(self, folder: Path, lang: Lang) -> None:
+        self.folder, self.lang, self._path = folder, lang, folder / "exam.json"
+        try:
+            self.paper = Paper(**json.loads(self._path.read_bytes()))
+            source = Path(self.paper.source) if self.paper.source else None
+        except (ValueError, TypeError):
+            raise LabError(DAMAGED.format(path=self._path)) from None
+        if self.paper.format != 1:
+            raise LabError(DAMAGED.format(path=self._path))
+        self.tasks = [library.find(name, source) for name in self.paper.tasks]
+
+    @staticmethod
+    def folders() -> list[Path]:
+        """Every exam that the learner has begun, the latest last."""
+        return sorted(path.parent for path in course.workspace().glob("exams/*/exam.json"))
+
+    @classmethod
+    def begin(cls, seed: int, count: int, minutes: int, source: Path | None, lang: Lang) -> "Exam":
+        """The tasks come from as many different lessons as they can."""
+        pool = [exercise for exercise in library.catalogue(source) if exercise.weight and exercise.kind != "plugin"]
+        if not pool:
+            raise LabError(NO_TASKS)
+        Random(seed).shuffle(pool)
+        turn = {exercise.id: sum(e.lesson == exercise.lesson for e in pool[:at]) for at, exercise in enumerate(pool)}
+        tasks = sorted(turn, key=turn.__getitem__)[:count]
+        paper = Paper(1, seed, tasks, str(source.absolute()) if source else "", time.time() + 60 * minutes)
+        numbers = [int(folder.name) for folder in course.workspace().glob("exams/*") if folder.name.isdecimal()]
+        folder = course.workspace() / "exams" / f"{max(numbers, default=0) + 1:03}"
+        save(folder / "exam.json", json.dumps(asdict(paper), indent=1))
+        return cls(folder, lang)
+
+    @property
+    def running(self) -> bool:
+        return time.time() < self.paper.deadline
+
+    @property
+    def clock(self) -> Text:
+        return PAPER.format(seed=self.paper.seed, minutes=math.ceil((self.paper.deadline - time.time()) / 60))
+
+    def overview(self) -> Page:
+        items = [ITEM.format(number=n, title=task.title, weight=task.weight) for n, task in enumerate(self.tasks, 1)]
+        return card(self.lang, self.clock, items)
+
+    def attempt(self, number: int) -> Attempt:
+        if not 1 <= number <= len(self.tasks):
+            raise LabError(NO_SUCH_TASK.format(count=len(self.tasks)))
+        return Attempt(self.tasks[number - 1], self.folder, self.lang, self.paper.deadline)
+
+    def finish(self) -> Page:
+        """Stop the clock, and mark the answers that were saved in time."""
+        self.paper = replace(self.paper, deadline=min(self.paper.deadline, time.time()))
+        save(self._path, json.dumps(asdict(self.paper), indent=1))
+        lines: list[Text | str] = []
+        points = []
+        for lesson, group in groupby(sorted(self.tasks, key=lambda task: task.lesson), key=lambda task: task.lesson):
+            earned, total, details = 0.0, 0, list[Text | str]()
+            for task in group:
+                path = self.folder / "answers" / f"{task.id}.sh"
+                marks = mark(task, read_answer(path) if path.exists() else "")
+                earned, total = round(earned + task.weight * score(marks), 1), total + task.weight
+                details += [f"{task.title.say(self.lang)} (`{task.id}`)", *findings(marks, self.lang)]
+            notebook = next(course.root().glob(f"notebooks/{self.lang}/{lesson:02}-*.ipynb"), None)
+            advice = REVISE.format(path=f"notebooks/{self.lang}/{notebook.name}") if notebook and earned < total else ""
+            lines += ["", TOPIC.format(lesson=lesson, earned=earned, total=total, advice=advice), *details]
+            points.append(earned)
+        earned, total = round(sum(points), 1), sum(task.weight for task in self.tasks)
+        return card(
+            self.lang, RESULT.format(seed=self.paper.seed, earned=earned, total=total, share=earned / total), lines
+        )
