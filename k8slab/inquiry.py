@@ -238,7 +238,7 @@ def find_pod(store: Store, name: str, namespace: str) -> Pod:
 
 def newest_first(pods: list[Pod]) -> list[Pod]:
     """The store lists pods in order of creation."""
-    return sorted(pods[::-1], key=lambda pod: (not pod.active, bool(pod.node_name)))
+    return sorted(pods, key=lambda pod: (pod.active, not pod.node_name))[::-1]
 
 
 def workload_of(store: Store, pod: Pod) -> tuple[str, str]:

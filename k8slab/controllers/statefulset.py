@@ -43,21 +43,21 @@ class StatefulSetController(WorkloadController):
             elif ordinal in pods and pods[ordinal].finished and not pods[ordinal].terminating:
                 self.delete_pod(workload, pods[ordinal], Why.FINISHED)
             if in_order and pods.get(ordinal) not in healthy:
-                return None
+                return
         first_unhealthy = min((ordinal for ordinal in pods if pods[ordinal] not in healthy), default=None)
         for ordinal in sorted(pods.keys() - set(wanted), reverse=True):
             blocked = in_order and pods[ordinal] not in healthy and ordinal != first_unhealthy
             if not pods[ordinal].terminating and not blocked:
                 self.delete_pod(workload, pods[ordinal], Why.SCALED_DOWN)
             if in_order:
-                return None
+                return
         for ordinal in reversed(range(partition, wanted.stop)) if strategy["type"] == "RollingUpdate" else ():
             old = pods.get(ordinal)
             if old and old.active and old.labels.get(REVISION_HASH) != update.name:
                 self.delete_pod(workload, old, Why.ROLLED_OUT)
                 return
             if old not in healthy:
-                return None
+                return
 
     def create_replica(self, owner: Resource, ordinal: int, revision: Resource) -> None:
         name, template = f"{owner.name}-{ordinal}", revision.manifest["data"]["spec"]["template"]

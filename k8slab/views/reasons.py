@@ -12,7 +12,8 @@ from k8slab.model.time import timestamp
 from k8slab.scheduler import reasons
 from k8slab.scheduler.decision import Decision, Preemption
 
-# A template may name any field of the rejection, as `r`.
+NO_KEY = Text("the node has no label `{rule.topology_key}`", "节点没有标签 `{rule.topology_key}`")
+# In a template, `r` is the rejection and `rule` its affinity term or spread constraint.
 REJECTIONS: dict[type[reasons.Rejection], Text] = {
     reasons.Cordoned: Text("the node is cordoned", "节点已被 cordon"),
     reasons.OtherNodeNamed: Text("nodeName asks for {r.wanted}", "nodeName 指定的是 {r.wanted}"),
@@ -21,24 +22,30 @@ REJECTIONS: dict[type[reasons.Rejection], Text] = {
         "hostPort {r.port.port}/{r.port.protocol} is taken by {r.holder.name}",
         "hostPort {r.port.port}/{r.port.protocol} 已被 {r.holder.name} 占用",
     ),
-    reasons.TopologyKeyMissing: Text(
-        "the node has no label `{r.constraint.topology_key}`", "节点没有标签 `{r.constraint.topology_key}`"
-    ),
+    reasons.TopologyKeyMissing: NO_KEY,
     reasons.TooSkewed: Text(
-        "`{r.constraint.topology_key}={r.domain}` would have {r.count} against the minimum of {r.fewest}; maxSkew is {r.constraint.max_skew}",
-        "`{r.constraint.topology_key}={r.domain}` 将有 {r.count} 个，而全局最小值是 {r.fewest}；maxSkew 只有 {r.constraint.max_skew}",
+        "`{rule.topology_key}={r.domain}` would hold {r.count}: skew {r.count} - {r.fewest} > maxSkew {rule.max_skew}",
+        "`{rule.topology_key}={r.domain}` 将有 {r.count} 个：偏差 {r.count} - {r.fewest} > maxSkew {rule.max_skew}",
     ),
     reasons.NoPodNearby: Text(
-        "no pod with `{r.term.selector}` in `{r.term.topology_key}={r.domain}` meets its affinity",
-        "`{r.term.topology_key}={r.domain}` 里没有满足亲和性（`{r.term.selector}`）的 Pod",
+        "no pod with `{rule.selector}` in `{rule.topology_key}={r.domain}` meets its affinity",
+        "`{rule.topology_key}={r.domain}` 里没有满足亲和性（`{rule.selector}`）的 Pod",
     ),
     reasons.AvoidsPod: Text(
-        "it avoids {r.other.name} (`{r.term.selector}`), which is in `{r.term.topology_key}={r.domain}`",
-        "它要避开的 {r.other.name}（`{r.term.selector}`）就在 `{r.term.topology_key}={r.domain}` 里",
+        "it avoids {r.other.name} (`{rule.selector}`), which is in `{rule.topology_key}={r.domain}`",
+        "它要避开的 {r.other.name}（`{rule.selector}`）就在 `{rule.topology_key}={r.domain}` 里",
     ),
     reasons.RepelledByPod: Text(
-        "the anti-affinity of {r.other.name} keeps `{r.term.selector}` out of `{r.term.topology_key}={r.domain}`",
-        "{r.other.name} 的反亲和性不允许 `{r.term.selector}` 进入 `{r.term.topology_key}={r.domain}`",
+        "the anti-affinity of {r.other.name} keeps `{rule.selector}` out of `{rule.topology_key}={r.domain}`",
+        "{r.other.name} 的反亲和性不允许 `{rule.selector}` 进入 `{rule.topology_key}={r.domain}`",
+    ),
+    reasons.ClaimUnbound: Text("PVC {r.claim.name} is not bound to a volume", "PVC {r.claim.name} 还没有绑定到卷"),
+    reasons.VolumeInOtherZone: Text("PV {r.volume.name} has another `{r.key}`", "PV {r.volume.name} 的 `{r.key}` 不同"),
+    reasons.ClaimInUse: Text("{r.holder.name} holds PVC {r.claim.name}", "PVC {r.claim.name} 被 {r.holder.name} 独占"),
+    reasons.DiskInUse: Text("{r.holder.name} holds the disk {r.disk}", "磁盘 {r.disk} 被 {r.holder.name} 占用"),
+    reasons.TooManyVolumes: Text(
+        "{r.driver} allows {r.limit} volumes here: {r.attached} attached, {r.wanted} more wanted",
+        "{r.driver} 在这里最多挂载 {r.limit} 个卷：已有 {r.attached} 个，还要 {r.wanted} 个",
     ),
 }
 SHORT = Text(
@@ -46,7 +53,7 @@ SHORT = Text(
     "{name}：需要 {needs}，可分配 {size} 只剩 {free}，还差 {missing}",
 )
 REMOVALS: dict[Why | None, Text] = {
-    None: Text("a command deleted it", "有命令删除了它"),
+    None: Text("a command asked for it", "是一条命令删除的"),
     Why.UNTOLERATED_TAINT: Text(
         "it does not tolerate the taint `{taint}` on {node}", "它不能容忍 {node} 上的污点 `{taint}`"
     ),
@@ -64,9 +71,7 @@ REMOVALS: dict[Why | None, Text] = {
     Why.NODE_UNSUITABLE: Text("{by} no longer wants a pod on {node}", "{by} 不再需要在 {node} 上运行 Pod"),
     Why.OWNER_DELETED: Text("its owner, {by}, was deleted", "它的属主 {by} 被删除了"),
     Why.NAMESPACE_DELETED: Text("its namespace, {by}, was deleted", "它所在的命名空间 {by} 被删除了"),
-    Why.NODE_MISSING: Text(
-        "its node, {node}, did not exist, so it was collected", "它的节点 {node} 不存在，于是被垃圾回收"
-    ),
+    Why.NODE_MISSING: Text("its node, {node}, did not exist", "它的节点 {node} 不存在"),
     Why.OUT_OF_SERVICE: Text("{node} was marked out of service", "{node} 被标记为停止服务（out-of-service）"),
     Why.MANIFEST_CHANGED: Text(
         "its static pod file on {node} was changed or moved", "{node} 上它的静态 Pod 清单被修改或移走了"
@@ -75,12 +80,15 @@ REMOVALS: dict[Why | None, Text] = {
 }
 BYPASSES = {
     Situation.GATED: Text(
-        "{pod} waits behind the scheduling gate {gates}: the scheduler ignores it until every gate is removed.",
-        "{pod} 被调度门控 {gates} 挡住了：门控全部移除之前，调度器不会处理它。",
+        "{pod} waits behind the scheduling gate `{gates}`: the scheduler ignores it until every gate is removed.",
+        "{pod} 被调度门控 `{gates}` 挡住了：门控全部移除之前，调度器不会处理它。",
     ),
     Situation.UNKNOWN_SCHEDULER: Text(
-        "{pod} asks for the scheduler `{scheduler}`, and kube-scheduler has no profile of that name, so it ignores the pod.",
+        "{pod} asks for the scheduler `{scheduler}`, but kube-scheduler has no such profile, and ignores it.",
         "{pod} 指定了调度器 `{scheduler}`，而 kube-scheduler 没有同名的配置，所以不会处理它。",
+    ),
+    Situation.OWN_SCHEDULER: Text(
+        "Your `{scheduler}` chose {node} for {pod}.", "你的 `{scheduler}` 为 {pod} 选的是 {node}。"
     ),
     Situation.SCHEDULER_DOWN: Text(
         "{pod} has no node because kube-scheduler is not running.", "{pod} 没有分到节点，因为 kube-scheduler 没有运行。"
@@ -125,9 +133,18 @@ def rejection_text(rejection: reasons.Rejection) -> Text:
             return Text("the node does not match {wanted}", "节点不满足 {wanted}").format(wanted=wanted)
         case reasons.NotAmongNamed(_, names):
             return Text("the pod may go only to {names}", "这个 Pod 只能去 {names}").format(names=listed(sorted(names)))
+        case reasons.ClaimUnusable(name, claim):
+            state = Text("is lost or being deleted", "已丢失或正在删除") if claim else Text("does not exist", "不存在")
+            return joined([f"PVC {name}", state], Text(" ", " "))
+        case reasons.VolumeOutOfReach(claim, _, unserved):
+            far = Text("PV {pv} of PVC {pvc} is out of reach", "访问不到 PVC {pvc} 绑定的 PV {pv}")
+            none = Text("no volume here can serve PVC {pvc}", "这里没有能满足 PVC {pvc} 的卷")
+            parts = [far.format(pvc=claim.name, pv=claim.spec.get("volumeName"))] if claim else []
+            return joined(parts + [none.format(pvc=other.name) for other in unserved], Text("; ", "；"))
         case reasons.NoPodNearby(term, None):
-            return Text("the node has no label `{key}`", "节点没有标签 `{key}`").format(key=term.topology_key)
-    return REJECTIONS.get(type(rejection), Text("{r.message}", "{r.message}")).format(r=rejection)
+            return NO_KEY.format(rule=term)
+    rule = getattr(rejection, "term", None) or getattr(rejection, "constraint", None)
+    return REJECTIONS.get(type(rejection), Text("{r.message}", "{r.message}")).format(r=rejection, rule=rule)
 
 
 def _shortage(shortage: reasons.Shortage) -> Text:
@@ -146,7 +163,7 @@ def headline(finding: Finding) -> Text:
 def story(finding: Finding) -> Iterator[Text]:
     """What has become of the pod, the latest first, down to how it was placed or why it was not."""
     pod = finding.pod
-    facts: dict[str, object] = {"pod": pod.name, "node": pod.node_name}
+    facts: dict[str, object] = {"pod": pod.name, "node": pod.node_name or Text("no node", "None（不选节点）")}
     if removal := finding.removal:
         cause = removal.cause if isinstance(removal.cause, Removal) else None
         why = REMOVALS[cause.why if cause else None].format(**facts, **(cause._asdict() if cause else {}))
@@ -154,17 +171,15 @@ def story(finding: Finding) -> Iterator[Text]:
             words = Text("{pod} is gone, deleted {when}: {why}.", "{pod} 已经不在了，删除于 {when}：{why}。")
         elif finding.kubelet_down:
             words = Text(
-                "{pod} is stuck Terminating, as no kubelet on {node} confirms that it stopped; it was deleted {when}: {why}.",
+                "{pod} is stuck Terminating, with no kubelet on {node} to confirm the deletion {when}: {why}.",
                 "{pod} 卡在 Terminating，因为 {node} 上没有 kubelet 来确认它已停止；它删除于 {when}：{why}。",
             )
         else:
             words = Text(
                 "{pod} is Terminating, deleted {when}: {why}.", "{pod} 正在终止（Terminating），删除于 {when}：{why}。"
             )
-        when = Text("at {time} ({ago} s ago)", "{time}（{ago} 秒前）")
-        yield words.format(
-            **facts, why=why, when=when.format(time=timestamp(removal.time)[11:19], ago=int(finding.now - removal.time))
-        )
+        time, ago = timestamp(removal.time)[11:19], int(finding.now - removal.time)
+        yield words.format(**facts, why=why, when=Text(f"at {time} ({ago} s ago)", f"{time}（{ago} 秒前）"))
     elif finding.node_missing:
         yield Text(
             "{pod} is bound to {node}, which does not exist: nothing will run it, and it is deleted in about a minute.",
@@ -172,7 +187,7 @@ def story(finding: Finding) -> Iterator[Text]:
         ).format(**facts)
     elif countdown := finding.countdown:
         yield Text(
-            "{pod} will be evicted from {node} in {left} s: it tolerates the taint `{cause.taint}` for only {cause.seconds} s.",
+            "{pod} will be evicted from {node} in {left} s: it tolerates `{cause.taint}` for only {cause.seconds} s.",
             "{pod} 将在 {left} 秒后被逐出 {node}：它对污点 `{cause.taint}` 只容忍 {cause.seconds} 秒。",
         ).format(**facts, left=math.ceil(max(0, countdown.ends - finding.now)), cause=countdown.cause)
     elif finding.kubelet_down and pod.phase == "Pending":
@@ -187,8 +202,7 @@ def story(finding: Finding) -> Iterator[Text]:
         )
         yield words.format(**facts, reason=pod.status.get("reason", "Failed"), message=message.strip())
     if finding.situation in BYPASSES and (pod.node_name or not finding.gone):
-        gates = listed([f"`{gate}`" for gate in pod.gates])
-        yield BYPASSES[finding.situation].format(**facts, gates=gates, scheduler=pod.scheduler_name)
+        yield BYPASSES[finding.situation].format(**facts, gates=listed(pod.gates), scheduler=pod.scheduler_name)
     elif finding.gone and not pod.node_name:
         yield Text("It never had a node.", "它始终没有分到节点。")
     else:
@@ -203,10 +217,7 @@ def _outcome(finding: Finding) -> Text:
     elif node and finding.situation is Situation.WHAT_IF:
         words = Text("{pod} would go to {node}: {why}.", "{pod} 会被调度到 {node}：{why}。")
     elif node:
-        words = Text(
-            "{pod} is Pending, but would fit on {node} now: the scheduler has yet to try it again.",
-            "{pod} 还是 Pending，但现在 {node} 已经放得下它：只是调度器还没有重试。",
-        )
+        words = Text("{pod} fits {node} now, and waits for a retry.", "{node} 现在放得下 {pod}，只等调度器重试。")
     elif pod.nominated_node and victims:
         node = pod.nominated_node
         words = Text(
@@ -220,23 +231,16 @@ def _outcome(finding: Finding) -> Text:
             "{pod} 目前哪个节点都放不下，所以会抢占 {node} 上的 {victims}。",
         )
     elif finding.situation is Situation.WHAT_IF:
-        words = Text(
-            "{pod} would stay Pending, because no node will take it: {why}.",
-            "{pod} 会一直 Pending，因为没有可调度节点：{why}。",
-        )
+        words = Text("{pod} would stay Pending: {why}.", "{pod} 会一直处于 Pending：{why}。")
     else:
-        words = Text(
-            "{pod} is Pending because no node will take it: {why}.", "{pod} 处于 Pending，因为没有可调度节点：{why}。"
-        )
+        words = Text("{pod} is Pending, as no node will take it: {why}.", "{pod} 处于 Pending，没有可调度节点：{why}。")
     return words.format(pod=pod.name, node=node, why=why, victims=listed([victim.name for victim in victims]))
 
 
 def _choice(finding: Finding) -> Text:
     decision, winner = finding.decision, finding.decision.node or ""
-    if winner == decision.pod.nominated_node and finding.victims:
-        return Text("it made room there by preempting {pods}", "它抢占了那里的 {pods}，腾出了位置").format(
-            pods=listed([v.name for v in finding.victims])
-        )
+    if winner == decision.pod.nominated_node and (pods := [victim.name for victim in finding.victims]):
+        return Text("it made room by preempting {pods}", "它抢占了 {pods}，腾出了位置").format(pods=listed(pods))
     if winner == decision.pod.nominated_node:
         return Text("that node was nominated for it", "这是它的提名节点")
     if len(decision.feasible) == 1 and finding.unsearched:
@@ -267,7 +271,7 @@ def comparison(decision: Decision, rival: str) -> Text:
     plugin = max(ours, key=lambda plugin: ours[plugin] - theirs[plugin])
     gloss = Text(" ({what})", "（{what}）").format(what=SCORED_BY[plugin]) if plugin in SCORED_BY else ""
     return Text(
-        "{node} beat {rival} by {ours} points to {theirs}, with a lead of {lead} from {plugin}{gloss}",
+        "{node} beat {rival} by {ours} points to {theirs}; its biggest lead, {lead}, came from {plugin}{gloss}",
         "{node} 以 {ours} 比 {theirs} 胜过 {rival}，领先最多（{lead} 分）的一项是 {plugin}{gloss}",
     ).format(**facts, plugin=plugin, gloss=gloss, lead=ours[plugin] - theirs[plugin])
 
@@ -279,7 +283,7 @@ def _obstacles(decision: Decision) -> Text:
     by_reason: dict[Text, list[str]] = {}
     for node, (_, rejection) in sorted(decision.rejected.items()):
         by_reason.setdefault(rejection_text(rejection), []).append(node)
-    if len(by_reason) <= 2:
+    if len(by_reason) <= 3:
         words = Text("on {nodes}, {why}", "在 {nodes} 上，{why}")
         parts = [words.format(nodes=listed(nodes), why=why) for why, nodes in by_reason.items()]
     else:

@@ -125,7 +125,7 @@ def test_an_own_scheduler_ignores_filters_and_needs_no_kube_scheduler(cluster):
     cluster.add_scheduler("mine", lambda pod, nodes: next((n for n in nodes if "go" in n.labels), None))
     assert node_of(cluster, "web") == ""
     cluster.sh("kubectl label node controlplane go=yes")
-    assert node_of(cluster, "web") == "controlplane"
+    assert "placed on controlplane by your scheduler `mine`" in str(cluster.explain("web"))
 
 
 def test_listing_and_binding_with_the_shell_alone(cluster):

@@ -7,15 +7,12 @@ from k8slab import Cluster
 ZONE = "topology.kubernetes.io/zone"
 CLASS = "{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: disk}, provisioner: disk.example.com, %s}"
 WANT = "{storageClassName: disk, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}"
-CLAIM = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: %s}" % WANT  # noqa: UP031
+CLAIM = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: " + WANT + "}"
 POD = """{apiVersion: v1, kind: Pod, metadata: {name: %s}, spec: {%s, containers: [{name: app, image: nginx}],
   volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]}}"""
-SET = (
-    """{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {selector: {matchLabels: {app: db}},
+SET = """{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {selector: {matchLabels: {app: db}},
   template: {metadata: {labels: {app: db}}, spec: {containers: [{name: app, image: nginx}]}},
-  volumeClaimTemplates: [{metadata: {name: data}, spec: %s}]}}"""
-    % WANT
-)  # noqa: UP031
+  volumeClaimTemplates: [{metadata: {name: data}, spec: WANT}]}}""".replace("WANT", WANT)
 LATE = CLASS % "volumeBindingMode: WaitForFirstConsumer"
 
 
@@ -53,6 +50,7 @@ def test_an_immediate_volume_can_strand_the_pod(cluster):
     only_a = f"allowedTopologies: [{{matchLabelExpressions: [{{key: {ZONE}, values: [a]}}]}}]"
     apply(cluster, CLASS % only_a, CLAIM, POD % ("web", f"nodeSelector: {{{ZONE}: b}}"))
     assert cluster.explain("web").to_dict()["rejected"]["node02"]["plugin"] == "VolumeBinding"
+    assert "claim data is bound to volume pvc-" in str(cluster.explain("web"))
 
 
 def test_the_kubelet_waits_for_the_claim(cluster):
