@@ -21,7 +21,9 @@ from k8slab.views.reasons import headline
 from k8slab.views.timeline import label_of, trace_lives
 
 START, NOW = Text("Before the first command.", "执行第一条命令之前。"), Text("The cluster now.", "集群现在的样子。")
-BY_HAND = Text("{pod} was put on {node} without the scheduler.", "{pod} 没有经过调度器，直接绑定到了 {node}。")
+BY_HAND = Text(
+    "{pod} was bound to {node}, but not by kube-scheduler.", "{pod} 被绑定到 {node}，没有经过 kube-scheduler。"
+)
 STEP = Text("Step {step} of {last}, at {time}", "第 {step} 步（共 {last} 步），{time}")
 NOT_LIVE = Text("Run this cell to get the slider.", "运行这个单元格即可使用滑块。")
 

@@ -80,10 +80,8 @@ class Instruments:
 
     def source(self, name: str) -> Page:
         """The code of a plugin ("TaintToleration"), a method ("TaintToleration.filter") or a function ("schedule")."""
-        profiles = self._session.simulation.profiles.values()
-        plugins = [plugin for p in profiles for plugin in (*p.filters, *(scorer for scorer, _ in p.scorers))]
         with self._session.speaking():
-            return source.source(str(name), plugins)
+            return source.source(str(name))
 
     def _pod(self, name: str) -> Pod:
         with self._session.speaking():

@@ -4,7 +4,6 @@ import inspect
 import keyword
 import pkgutil
 import re
-from collections.abc import Iterable
 from difflib import get_close_matches
 from html import escape
 from importlib import import_module
@@ -21,26 +20,25 @@ TOKENS = re.compile(rf'("""[\s\S]*?"""|"[^"\n]*"|\'[^\'\n]*\')|(#.*)|\b({"|".joi
 STYLES = ("color:#1A936F", "color:#808891;font-style:italic", "color:#3584E4;font-weight:bold")
 
 
-def definitions(plugins: Iterable[type]) -> dict[str, Any]:
-    """The classes, methods and functions of the scheduler and the controllers, and the plugins now in use."""
+def definitions() -> dict[str, Any]:
+    """The classes, methods and functions of the scheduler and the controllers."""
     found: dict[str, Any] = {}
     for package in (controllers, scheduler):
         for entry in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             members = vars(import_module(entry.name)).items()
             found |= {name: item for name, item in members if getattr(item, "__module__", "") == entry.name}
-    found |= {plugin.__name__: plugin for plugin in plugins}
     for name, kind in list(found.items()):
         if inspect.isclass(kind):
             found |= {f"{name}.{method}": item for method, item in inspect.getmembers(kind, inspect.isfunction)}
     return found
 
 
-def source(name: str, plugins: Iterable[type]) -> Page:
-    known = definitions(plugins)
+def source(name: str) -> Page:
+    known = definitions()
     try:
         code = dedent(inspect.getsource(known[name])).rstrip()
-    except (KeyError, OSError, TypeError):  # Python keeps no source for a class defined in a cell, only its methods'
-        near = get_close_matches(name, [other for other in known if other != name]) or ["schedule", "TaintToleration"]
+    except (KeyError, OSError, TypeError):
+        near = get_close_matches(name, known) or ["schedule", "TaintToleration"]
         raise LabError(UNKNOWN.format(name=name, options=", ".join(near))) from None
     marked = TOKENS.sub(
         lambda token: f'<span style="{STYLES[(token.lastindex or 1) - 1]}">{token[0]}</span>', escape(code, quote=False)

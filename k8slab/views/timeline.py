@@ -37,7 +37,7 @@ AXIS = Text("Time since the first command; long waits are squeezed", "从第一�
 COMMANDS, NOW, DELETED = Text("commands", "命令"), Text("now", "现在"), Text("Deleted (hover)", "被删除（悬停看原因）")
 LEFT = Text("{left} left", "还剩 {left}")
 CUT = Text(" (first {rows} rows; name a workload to see the rest)", "（仅前 {rows} 行，其余请指定工作负载查看）")
-INSIDE = {"textposition": "inside", "insidetextanchor": "middle", "constraintext": "none", "textfont": {"size": 12}}
+INSIDE = {"textposition": "inside", "insidetextanchor": "middle", "constraintext": "none", "textangle": 0}
 
 Row = tuple[str, bool, str]  # its lane ("" for Pending), whether it is a pod's, and its label
 
@@ -105,6 +105,8 @@ def trace_lives(session: Session, workload: str | None) -> tuple[list[Stretch], 
             deletions.append((next(iter(states_of(subject, store)))[0], change))
     if name and not any(stretch.row[1] for stretch in stretches):
         inquiry.find_pod(present, workload or "", session.namespace)  # it says what may have been meant
+    if not session.simulation.runs("kube-controller-manager"):  # then nothing is counting
+        stretches = [s for s in stretches if not s.allowed or s.end < math.inf]
     return sorted((s for s in stretches if s.end > s.start), key=lambda s: s.allowed > 0), deletions
 
 
@@ -199,4 +201,4 @@ def describe(stretch: Stretch, zero: float, now: float) -> str:
 
 def gist(script: str) -> str:
     lines = [line.strip() for line in script.splitlines() if line.strip() and not line.lstrip().startswith("#")]
-    return short("; ".join(lines).partition("<<")[0], 76)
+    return short("; ".join(lines).partition("<<")[0] or script.lstrip("# "), 76)

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 from html import unescape
 from itertools import product
 from re import sub
@@ -132,11 +131,14 @@ def test_requests_add_up_as_describe_does():
 
 def test_profiles_spread_and_pack():
     cluster = after()
-    simulation = cluster._session.simulation
-    args = {"NodeResourcesFit": {"scoringStrategy": {"type": "MostAllocated"}}}
-    simulation.set_profiles(
-        {**simulation.profiles, "packer": replace(simulation.profiles["default-scheduler"], args=args)}
-    )
+    cluster.configure_scheduler("""
+        apiVersion: kubescheduler.config.k8s.io/v1
+        kind: KubeSchedulerConfiguration
+        profiles:
+        - schedulerName: default-scheduler
+        - schedulerName: packer
+          pluginConfig: [{name: NodeResourcesFit, args: {scoringStrategy: {type: MostAllocated}}}]
+    """)
     script = "kubectl run a --image=nginx; kubectl run b --image=nginx"
     spread, packed = repr(cluster.view.profiles(script, "default-scheduler", "packer")).split("packer:")
     assert "a ×1, b ×1" in packed and "a ×1, b ×1" not in spread
