@@ -22,7 +22,7 @@ PASSED: Cell = (Text("ok", "通过"), "good")
 NOT_REACHED: Cell = (Text("not reached", "未检查"), None)
 FAILED = Text("NO", "不通过")
 THEN = Text("Filters, when it was placed", "调度当时的过滤结果")
-NOW = Text("Filters, if the scheduler tried now", "假如调度器现在尝试，过滤结果如下")
+NOW = Text("Filters, if kube-scheduler tried now", "假如 kube-scheduler 现在调度它，过滤结果如下")
 STALE = Text(
     "That is from its last attempt; the cluster has changed since.", "这是上一次尝试的结果，之后集群已有变化。"
 )
@@ -52,7 +52,8 @@ class Explanation:
     @cached_property
     def fixes(self) -> list[remedies.Fix]:
         """Small changes that get the pod running, each with a `command` and a `description`."""
-        return remedies.fixes(self._session, self._finding, self._node)
+        with self._session.speaking():
+            return remedies.fixes(self._session, self._finding, self._node)
 
     def __repr__(self) -> str:
         return self._page().plain
@@ -77,14 +78,9 @@ class Explanation:
 
     def _parts(self) -> Iterator[Page]:
         finding, pod = self._finding, self._finding.pod
-        stuck = remedies.is_stuck(finding)
-        tone: Tone = (
-            "warn"
-            if stuck or finding.removal or finding.countdown or not (pod.node_name or self._decision.node)
-            else "good"
-        )
+        troubled = finding.stuck or finding.removal or finding.countdown or not (pod.node_name or self._decision.node)
         first, *rest = [self._why_not(self._node), *story(finding)] if self._node else story(finding)
-        yield self._line(first, "info" if self._node else tone)
+        yield self._line(first, "info" if self._node else "warn" if troubled else "good")
         yield from map(self._line, rest)
         yield from (self._line(note, "warn") for note in unmodelled.notes(pod))
         if finding.situation in (Situation.PENDING, Situation.WHAT_IF) and not finding.gone:
@@ -102,33 +98,22 @@ class Explanation:
             yield self._scores()
         if self.fixes:
             yield self._heading(FIXES)
-        elif stuck:
+        elif finding.stuck:
             yield self._line(NO_FIX)
         for number, fix in enumerate(self.fixes, 1):
             line = self._line(f"{number}. {fix.description}")
             yield Page(line.html + command(fix.command), line.plain + re.sub("(?m)^", "     ", "\n" + fix.command)[5:])
 
     def _why_not(self, node: str) -> Text:
-        found = [rejection_text(rejection) for rejections in self._objections.values() for rejection in rejections]
-        words = Text("Why not {node}? {why}.", "为什么不是 {node}？{why}。")
-        if found:
-            why = Text("It fails the filters: {all}", "它没有通过过滤：{all}").format(
-                all=joined(found, Text("; ", "；"))
-            )
-        elif node == (self._finding.pod.node_name or self._decision.node):
-            words, why = (
-                Text("{node} {why}.", "{node} {why}。"),
-                Text("passes every filter, and is the choice", "通过了全部过滤，选中的正是它"),
-            )
-        elif node in self._decision.feasible and self._finding.situation in (Situation.SCHEDULED, Situation.WHAT_IF):
-            why = Text("It passes every filter, but {lost}", "它通过了全部过滤，但 {lost}").format(
-                lost=comparison(self._decision, node)
-            )
-        else:
-            why = Text(
-                "It passes every filter, but the scheduler has not considered it",
-                "它能通过全部过滤，只是调度器没有考虑过它",
-            )
+        if found := [rejection_text(each) for rejections in self._objections.values() for each in rejections]:
+            words = Text("{node} fails the filters: {why}.", "{node} 没有通过过滤：{why}。")
+            return words.format(node=node, why=joined(found, Text("; ", "；")))
+        if node == (self._finding.pod.node_name or self._decision.node):
+            return Text(f"{node} passes every filter.", f"{node} 通过了全部过滤。")
+        why = Text("the scheduler has not considered it", "调度器没有考虑过它")
+        if node in self._decision.feasible and self._finding.situation in (Situation.SCHEDULED, Situation.WHAT_IF):
+            why = comparison(self._decision, node)
+        words = Text("{node} passes every filter, but {why}.", "{node} 通过了全部过滤，但是：{why}。")
         return words.format(node=node, why=why)
 
     def _one_node(self, node: str) -> Page:
@@ -210,7 +195,13 @@ class Explanation:
             sums = [
                 hover.format(raw=raw[i], norm=normalized[i], weight=weight, y=weight * normalized[i]) for i in places
             ]
-            bar = {"type": "bar", "orientation": "h", "name": literal(plugin), "x": values, "texttemplate": "%{x}"}
+            bar: dict[str, Any] = {
+                "type": "bar",
+                "orientation": "h",
+                "name": literal(plugin),
+                "x": values,
+                "texttemplate": "%{x}",
+            }
             bar |= {"textposition": "inside", "insidetextanchor": "middle", "textangle": 0, "hoverinfo": "text"}
             bar |= {"hovertext": [f"<b>{literal(plugin)}</b><br>{self._say(text)}" for text in sums]}
             bars += [bar | {"marker": {"color": PALETTE[colors.index(plugin) % len(PALETTE)]}}] * any(values)
