@@ -14,7 +14,7 @@ from k8slab.views.cards import Card, Vertex, deal, remark, summary
 from k8slab.views.graph import SYSTEM, Graph, cluster_graph
 from k8slab.views.plot import INK, MUTED, PAPER, Picture, literal
 
-RED, GREEN, AMBER = "#B93815", "#067A57", "#8A5A00"
+RED, GREEN, AMBER, NAVY = "#B93815", "#067A57", "#8A5A00", "#0B4F80"
 HALO = ", ".join(["0 0 3px white"] * 6)  # keeps a name clear of the lines that pass behind it
 PAD, ROW, MOST_NAMED, MOST_DOTS = 10, 24, 12, 130
 STATES = {
@@ -31,7 +31,7 @@ EFFECTS = {  # fill, edge and ink: the harsher the effect, the heavier the chip
     "NoSchedule": ("#FFD98A", "#FFD98A", INK),
     "PreferNoSchedule": (PAPER, "#E6B450", INK),
 }
-RULES = {"affinity": (GREEN, Text("affinity", "亲和性")), "anti-affinity": (RED, Text("anti-affinity", "反亲和性"))}
+RULES = {"affinity": (NAVY, Text("affinity", "亲和性")), "anti-affinity": (RED, Text("anti-affinity", "反亲和性"))}
 STRENGTHS = {True: ("solid", Text("hard", "硬")), False: ("dot", Text("soft", "软"))}
 CHINESE = {"cordoned": "已 cordon", "kubelet stopped": "kubelet 已停止", "no such node": "节点不存在"}
 TITLE = Text("Nodes {nodes}  ·  Pods {pods}", "节点 {nodes}  ·  Pod {pods}")
@@ -90,7 +90,7 @@ class _Drawing(Canvas):
                 self.box(x, top, width, y - top, "#F1F2F4" if domain is None else "#DFECF8", r=12)
                 self.shapes.insert(behind, self.shapes.pop())
                 name = fit(f"{by}={domain}" if domain is not None else str(by), width - 56, 14)
-                name, colour = (NO_KEY.format(key=name).say(self.lang), MUTED) if domain is None else (name, "#0B4F80")
+                name, colour = (NO_KEY.format(key=name).say(self.lang), MUTED) if domain is None else (name, NAVY)
                 self.text(x + 12, top + 16, name, 14, colour, weight=700)
                 x += width + PAD
             y += PAD if by else 0

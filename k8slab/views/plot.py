@@ -53,6 +53,9 @@ class Picture(Figure):  # type: ignore[misc]
     def __repr__(self) -> str:
         return self._summary
 
+    def show(self, *args: Any, **kwargs: Any) -> None:
+        super().show(*args, **{"config": _CONFIG} | kwargs)
+
     def _repr_mimebundle_(self, *_: Any, **__: Any) -> dict[str, Any]:
         return bundle(self.to_dict(), self._summary)
 
