@@ -75,19 +75,22 @@ class Cluster:
     def from_snapshot(
         cls,
         source: str | os.PathLike[str] | Iterable[Manifest],
-        version: str = "1.34",
+        version: str | None = None,
         *,
         seed: int = 0,
         lang: str = "en",
         folder: str | os.PathLike[str] = ".",
     ) -> "Cluster":
-        """A cluster from a YAML or JSON file, or a list of manifests. Nothing runs until a command or `advance`."""
+        """A cluster from a YAML or JSON file, or a list of manifests. Nothing runs until a command or `advance`.
+
+        With no `version`, it is the one that the snapshot shows, or else "1.34".
+        """
         language = _language(lang)
         try:
             if isinstance(source, str | os.PathLike):
                 source = snapshots.read(Path(source))
             simulation = snapshots.restore(
-                [source] if isinstance(source, dict) else source, _version(version, language), seed
+                [source] if isinstance(source, dict) else source, _version(version, language) if version else None, seed
             )
         except LabError as error:
             raise LabError(*error.lines, lang=language) from None
@@ -147,6 +150,11 @@ class Cluster:
         `choose(pod, nodes)` gets every node, unfiltered. It returns one, or its name, or None to leave the pod waiting.
         """
         extending.add_scheduler(self._session, name, choose)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a snapshot for `from_snapshot`: YAML, or JSON if the name ends in .json. It replaces only its own."""
+        with self._session.speaking():
+            snapshots.save(self._session.simulation, Path(path))
 
     def fork(self) -> "Cluster":
         """An independent copy. Only the files in the working folder are shared."""

@@ -63,11 +63,11 @@ class Simulation:
             return self._memory.setdefault(kind.__name__, {})
 
         self.scheduler = Scheduler(api, notes(Scheduler), self.running_profiles)
-        self._static_pods = StaticPods(api, notes(StaticPods), self.machines)
+        self.static_pods = StaticPods(api, notes(StaticPods), self.machines)
         self._components: dict[str, list[Controller]] = {
             "kubelet": [
                 NodeReporter(api, notes(NodeReporter), self.machines),
-                self._static_pods,
+                self.static_pods,
                 Kubelet(api, notes(Kubelet), self.machines),
             ],
             "kube-controller-manager": [
@@ -102,7 +102,7 @@ class Simulation:
     def runs(self, component: str) -> bool:
         if component in ("kubelet", "own-schedulers") or not self.static_control_plane:
             return True
-        return any(component in running for running in self._static_pods.components.values())
+        return any(component in running for running in self.static_pods.components.values())
 
     def running_profiles(self) -> Mapping[str, Profile]:
         return self.profiles if self.runs("kube-scheduler") else {}
@@ -167,12 +167,12 @@ class Simulation:
             component, controller = self._controllers[task[0]]
             if component in self._started:
                 controller.sync(task[1])
-            if controller is self._static_pods:
+            if controller is self.static_pods:
                 self._start_components()
         self.api.clock.now = time
 
     def _start_components(self) -> None:
-        if (files := tuple(dict.fromkeys(self._static_pods.started.values()))) and files != self._config_files:
+        if (files := tuple(dict.fromkeys(self.static_pods.started.values()))) and files != self._config_files:
             self._config_files = files
             self.configure(*files)
         running = [component for component in self._components if self.runs(component)]

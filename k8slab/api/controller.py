@@ -52,6 +52,10 @@ class Controller:
             self.wake(key, time, busy=busy)
         return self.clock.now >= time
 
+    def leaves_alone(self, identity: str) -> bool:
+        """Whether a snapshot showed too little of something to simulate it."""
+        return self.api.origin is not None and identity in self.api.origin.untouched
+
     def wake_controller_of(self, item: Resource | None, kind: str) -> None:
         if item and (owner := item.controller) and owner["kind"] == kind:
             self.wake((item.namespace, owner["name"]))

@@ -11,6 +11,7 @@ from k8slab.api.decoding import Undecodable
 from k8slab.api.errors import Advice, ApiError, FieldError, conflict, forbidden, not_found
 from k8slab.api.intake import NAME_ALPHABET, FieldValidation
 from k8slab.api.kinds import KINDS
+from k8slab.api.origin import Origin
 from k8slab.api.patch import PatchType, apply_patch, undecodable
 from k8slab.api.store import Change, Store, view
 from k8slab.api.validation import check_readable
@@ -60,6 +61,7 @@ class ApiServer:
         self.clock = Clock(now)
         self.random = random.Random(seed)
         self.revision = 0
+        self.origin: Origin | None = None  # set if it came from a snapshot
         self.warnings: list[str] = []  # the server's own, which kubectl prints after `Warning: `
         self.notes: list[Text] = []  # k8slab's, which become the command's hint
 

@@ -45,7 +45,8 @@ class DeploymentController(WorkloadController):
     def reconcile(self, workload: Resource) -> None:
         sets = sorted(self.claim(workload), key=lambda rs: (rs.created, revision(rs)))
         template = with_labels(workload.spec["template"], {HASH: None})
-        new = next((rs for rs in sets if with_labels(rs.spec["template"], {HASH: None}) == template), None)
+        same = (rs for rs in sets if with_labels(rs.spec["template"], {HASH: None}) == template)
+        new = max(same, key=revision, default=None)  # in a snapshot, several may have differed in unknown fields only
         old = [rs for rs in sets if rs is not new]
         if new and (self.promote(workload, new, old) or self.note_revision(workload, new)):
             return

@@ -27,6 +27,8 @@ class DisruptionController(Controller):
             expected, desired = len(pods), at_least
         elif at_least is not None or at_most is not None:
             expected, failure = self.intended_replicas(pods)
+            if failure and self.api.origin and budget.status.get("expectedPods"):  # a snapshot may lack the owners
+                expected, failure = budget.status["expectedPods"], None
             share = int_or_percent(at_least or at_most or 0, expected, round_up=True)
             desired = share if at_least else max(0, expected - share)
         healthy = 0 if failure else sum(pod.ready and not pod.terminating for pod in pods)

@@ -24,7 +24,7 @@ class PodGarbageCollector(Controller):
 
     def verdict(self, node_name: str) -> Why | None:
         if not (node := self.store.node(node_name)):
-            return Why.NODE_MISSING
+            return None if self.leaves_alone(node_name) else Why.NODE_MISSING
         return Why.OUT_OF_SERVICE if not node.ready and any(t.key == OUT_OF_SERVICE for t in node.taints) else None
 
     def sync(self, key: Key) -> None:

@@ -13,7 +13,7 @@ def current_revision(api: ApiServer, owner: Resource, hash_label: str = REVISION
     data = {"spec": {"template": {**template, "$patch": "replace"}}}
     revisions = [item for item in api.store.owned_by(owner) if item.kind == "ControllerRevision"]
     revisions.sort(key=lambda item: item.manifest["revision"])
-    current = next((item for item in revisions if item.manifest.get("data") == data), None)
+    current = next((item for item in reversed(revisions) if item.manifest.get("data") == data), None)
     if current and current is revisions[-1]:
         return current
 
@@ -38,3 +38,21 @@ def current_revision(api: ApiServer, owner: Resource, hash_label: str = REVISION
         api.delete(leftover)  # from an earlier owner of the same name, deleted with --cascade=orphan
     manifest = {"apiVersion": "apps/v1", "kind": "ControllerRevision", "metadata": metadata}
     return api.create(manifest | {"data": data, "revision": number}, fields=None)
+
+
+def adopt_revisions(api: ApiServer, owner: Resource) -> None:
+    """Make the revision that a snapshot's pods run the current one, although Kubernetes hashed and spelled it."""
+    pods = sorted(api.store.pods_of(owner), key=lambda pod: pod.created)
+    generation = owner.annotations.get("deprecated.daemonset.template.generation")
+    updated = [pod for pod in pods if pod.labels.get("pod-template-generation") == generation]
+    updated = updated or (pods if owner.status.get("updatedNumberScheduled") else [])
+    suffix = updated[-1].labels.get(REVISION_HASH) if updated and owner.kind == "DaemonSet" else None
+    if not (name := f"{owner.name}-{suffix}" if suffix else owner.status.get("updateRevision")):
+        return
+    if found := api.store.find("ControllerRevision", name, owner.namespace):
+        manifest = found.manifest
+    else:
+        metadata = {"name": name, "namespace": owner.namespace, "ownerReferences": [owner_reference(owner)]}
+        metadata["labels"] = {REVISION_HASH: name.rpartition("-")[2]}
+        manifest = {"kind": "ControllerRevision", "metadata": metadata, "revision": 1}
+    api.load({**manifest, "data": {"spec": {"template": {**owner.spec["template"], "$patch": "replace"}}}})

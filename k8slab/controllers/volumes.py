@@ -29,7 +29,8 @@ class VolumeController(Controller):
 
     def sync(self, key: Key) -> None:
         for volume in self.store.all(VOLUME):
-            self.sync_volume(volume)
+            if not self.leaves_alone(volume.uid):
+                self.sync_volume(volume)
         users: dict[Key, list[Resource]] = {}
         for pod in self.store.pods():
             for name in claim_names(pod):
@@ -65,6 +66,8 @@ class VolumeController(Controller):
             self.set_phase(volume, "Failed", "No recycler plugin found for the volume!")
 
     def sync_claim(self, claim: Resource, waiting: list[str]) -> None:
+        if self.leaves_alone(claim.uid):
+            return
         volume = self.store.find(VOLUME, claim.spec.get("volumeName", ""))
         taken = volume and "claimRef" in volume.spec and not volumes.reserved_for(volume, claim)
         if not claim.spec.get("volumeName"):

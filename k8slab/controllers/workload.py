@@ -60,7 +60,8 @@ class WorkloadController(Controller):
 
     def sync(self, key: Key) -> None:
         self.table("refused").pop(key, None)
-        if (workload := self.store.find(self.kind, key[1], key[0])) and not workload.terminating:
+        workload = self.store.find(self.kind, key[1], key[0])
+        if workload and not workload.terminating and not self.leaves_alone(workload.uid):
             self.reconcile(workload)
 
     def reconcile(self, workload: Resource) -> None:

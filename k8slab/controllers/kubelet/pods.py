@@ -46,6 +46,8 @@ class Kubelet(MachineController):
             return
         if pod.terminating:
             self.stop(pod)
+        elif self.leaves_alone(pod.uid):
+            return
         elif pod.phase == "Running" and pod.static and "CrashLoopBackOff" in waiting_reasons(pod):
             if (files := self.machines[node.name].files) and not fault(pod, files, self.api.version):
                 self.launch(pod, node)
