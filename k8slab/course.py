@@ -20,6 +20,7 @@ def workspace() -> Path:
 
 def copy_to(folder: Path) -> None:
     """Add the notebooks that `folder` lacks. One that is there is the learner's, and is left alone."""
+    folder.mkdir(parents=True, exist_ok=True)
     for part in PARTS:
         for source in sorted((root() / part).glob("[ez][nh]/*.ipynb")):
             target = folder / source.relative_to(root())

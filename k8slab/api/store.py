@@ -87,6 +87,8 @@ class Store:
 
     def write(self, change: Change) -> None:
         item = change.subject
+        if change.before and isinstance(change.after, Pod):
+            change.after.take_over_from(change.before)
         if change.after:
             self._objects[item.kind][item.key] = item
         else:

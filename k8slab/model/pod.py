@@ -33,6 +33,12 @@ class Pod(Resource):
         self.phase: str = self.status.get("phase", "Pending")
         self.finished = self.phase in ("Succeeded", "Failed")
 
+    def take_over_from(self, earlier: Resource) -> None:
+        """Most writes to a pod only bind it or change its status, and then what was parsed before still holds."""
+        same_spec = self.spec is earlier.spec or self.spec == {**earlier.spec, "nodeName": self.node_name}
+        if same_spec and self.labels == earlier.labels and self.terminating == earlier.terminating:
+            self.__dict__ = vars(earlier) | vars(self)
+
     @property
     def active(self) -> bool:
         """Whether a controller still counts it as one of its replicas."""
@@ -128,6 +134,10 @@ class Pod(Resource):
         terms = self._node_affinity.get("preferredDuringSchedulingIgnoredDuringExecution") or ()
         return tuple((term["weight"], NodeSelectorTerm.parse(term.get("preference") or {})) for term in terms)
 
+    @property
+    def chooses_nodes(self) -> bool:
+        return bool(self.node_selector.requirements or self.required_node_terms)
+
     def unmet_on(self, node_name: str, labels: Labels) -> tuple[Requirement, ...]:
         """What a node fails of the nodeSelector, or else of each required term (one passing term is enough)."""
         if unmet := self.node_selector.first_unmet(labels):
@@ -144,9 +154,10 @@ class Pod(Resource):
         return tuple(SpreadConstraint.parse(c, self.labels) for c in self.spec.get("topologySpreadConstraints") or ())
 
     @cached_property
-    def likeness(self) -> object:
+    def likeness(self) -> str:
         """Equal for pods that no affinity term or spread constraint can tell apart."""
-        return self.namespace, frozenset(self.labels.items()), self.affinity, self.terminating
+        # Text, because Python remembers a string's hash.
+        return repr((self.namespace, sorted(self.labels.items()), self.spec.get("affinity"), self.terminating))
 
     @property
     def _node_affinity(self) -> Manifest:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from copy import copy
 from itertools import zip_longest
+from typing import NamedTuple
 
 from k8slab.api.store import Change, Store
 from k8slab.model.node import REGION, ZONE, Node
@@ -15,7 +16,7 @@ from k8slab.model.versions import Version
 class NodeInfo:
     """A node with its pods and the sum of their requests. 一个节点、它上面的 Pod，以及这些 Pod 的请求总和。"""
 
-    def __init__(self, node: Node, version: Version, pods: Iterable[Pod]) -> None:
+    def __init__(self, node: Node, version: Version) -> None:
         self._version = version
         self.node = node
         self.name = node.name
@@ -25,33 +26,21 @@ class NodeInfo:
         self.requested: defaultdict[str, int] = defaultdict(int)
         self.scoring_requested: defaultdict[str, int] = defaultdict(int)
         self.pods: list[Pod] = []
-        self.pods_with_affinity = 0
-        self._lookalikes: dict[object, list[Pod]] = {}
-        for pod in pods:
-            self.add(pod)
-
-    def groups(self) -> Iterable[list[Pod]]:
-        """The pods, with replicas that no rule can tell apart together: test the first and you have tested all."""
-        return self._lookalikes.values()
+        self.is_trial = False
 
     def add(self, pod: Pod) -> None:
         self.pods.append(pod)
-        self._lookalikes.setdefault(pod.likeness, []).append(pod)
         self._count(pod, +1)
 
     def remove(self, pod: Pod) -> None:
         self.pods.remove(pod)
-        self._lookalikes[pod.likeness].remove(pod)
-        if not self._lookalikes[pod.likeness]:
-            del self._lookalikes[pod.likeness]
         self._count(pod, -1)
 
     def trial(self, adding: Iterable[Pod] = (), removing: Iterable[Pod] = ()) -> "NodeInfo":
         """This node as it would be with other pods on it."""
         twin = copy(self)
         twin.requested, twin.scoring_requested = self.requested.copy(), self.scoring_requested.copy()
-        twin.pods = list(self.pods)
-        twin._lookalikes = {likeness: list(pods) for likeness, pods in self._lookalikes.items()}
+        twin.pods, twin.is_trial = list(self.pods), True
         for pod in removing:
             twin.remove(pod)
         for pod in adding:
@@ -63,7 +52,13 @@ class NodeInfo:
             self.requested[name] += sign * amount
         for name, amount in pod.scoring_load(self._version).items():
             self.scoring_requested[name] += sign * amount
-        self.pods_with_affinity += sign * any(pod.affinity)
+
+
+class Group(NamedTuple):
+    """Pods that no rule can tell apart, such as one workload's replicas: test the sample and you have tested all."""
+
+    sample: Pod
+    by_node: dict[str, list[Pod]]
 
 
 class Snapshot:
@@ -72,9 +67,12 @@ class Snapshot:
     def __init__(self, store: Store, version: Version) -> None:
         self.store = store
         self.version = version
-        self.by_name = {node.name: self._read(node) for node in store.nodes()}
+        self.by_name = {node.name: NodeInfo(node, version) for node in store.nodes()}
         self.nodes = list(self._zone_by_zone())
-        self.nominated: dict[Key, Pod] = {pod.key: pod for pod in store.pods_on("") if pod.nominated_node}
+        self.groups: dict[str, Group] = {}
+        self.nominated: dict[Key, Pod] = {}
+        for pod in store.pods():
+            self._add(pod)
 
     def namespace_labels(self, name: str) -> Labels:
         namespace = self.store.find("Namespace", name)
@@ -87,35 +85,52 @@ class Snapshot:
 
     def follow(self, change: Change) -> None:
         """Keep up with one write, so that the scheduler need not read the whole cluster for every pod."""
-        before, after = change.before, change.after
-        if isinstance(change.subject, Node):
-            if isinstance(after, Node):
-                self.by_name[after.name] = self._read(after)
-            else:
-                del self.by_name[change.subject.name]
-            self.nodes = list(self._zone_by_zone())
-            return
+        before, after, name = change.before, change.after, change.subject.name
         if isinstance(before, Pod):
-            self.nominated.pop(before.key, None)
-            if before.node_name in self.by_name and not before.finished:
-                self.by_name[before.node_name].remove(before)
+            self._remove(before)
         if isinstance(after, Pod):
-            if after.nominated_node and not after.node_name:
-                self.nominated[after.key] = after
-            if after.node_name in self.by_name and not after.finished:
-                self.by_name[after.node_name].add(after)
+            self._add(after)
+        if isinstance(change.subject, Node):
+            for pod in self.store.pods_on(name):
+                self._remove(pod)
+            if isinstance(after, Node):
+                self.by_name[name] = NodeInfo(after, self.version)
+            else:
+                del self.by_name[name]
+            for pod in self.store.pods_on(name):
+                self._add(pod)
+            self.nodes = list(self._zone_by_zone())
 
     def without(self, pod: Pod) -> "Snapshot":
         """The cluster as it would be if this pod had not been placed yet."""
         if pod.node_name not in self.by_name or pod not in self.by_name[pod.node_name].pods:
             return self
-        twin = copy(self)
-        twin.by_name = self.by_name | {pod.node_name: self.by_name[pod.node_name].trial(removing=[pod])}
+        twin, node, group = copy(self), self.by_name[pod.node_name].trial(), self.groups[pod.likeness]
+        node.is_trial = False
+        twin.by_name = self.by_name | {node.name: node}
         twin.nodes = list(twin._zone_by_zone())
+        by_node = group.by_node | {node.name: list(group.by_node[node.name])}
+        twin.groups = self.groups | {pod.likeness: Group(group.sample, by_node)}
+        twin._remove(pod)
         return twin
 
-    def _read(self, node: Node) -> NodeInfo:
-        return NodeInfo(node, self.version, (pod for pod in self.store.pods_on(node.name) if not pod.finished))
+    def _add(self, pod: Pod) -> None:
+        if pod.node_name in self.by_name and not pod.finished:
+            self.by_name[pod.node_name].add(pod)
+            self.groups.setdefault(pod.likeness, Group(pod, {})).by_node.setdefault(pod.node_name, []).append(pod)
+        elif not pod.node_name and pod.nominated_node:
+            self.nominated[pod.key] = pod
+
+    def _remove(self, pod: Pod) -> None:
+        self.nominated.pop(pod.key, None)
+        if pod.node_name in self.by_name and not pod.finished:
+            self.by_name[pod.node_name].remove(pod)
+            by_node = self.groups[pod.likeness].by_node
+            by_node[pod.node_name].remove(pod)
+            if not by_node[pod.node_name]:
+                del by_node[pod.node_name]
+            if not by_node:
+                del self.groups[pod.likeness]
 
     def _zone_by_zone(self) -> Iterator[NodeInfo]:
         """One node from each zone in turn, so that a search that stops early has seen every zone."""

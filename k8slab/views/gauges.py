@@ -99,14 +99,14 @@ def skew(simulation: Simulation, pod: Pod, by: str | None, lang: Lang) -> Pictur
     ]
     if by and not rules:
         known = [*hard.constraints, *soft.constraints]
-        plain.needs_all_keys = False
+        plain.constraints, plain.needs_all_keys = [], False
         rules = [(plain, SpreadConstraint(known[0].selector if known else Selector.of_labels(pod.labels), by, 0))]
 
     labels: list[str] = []
     points, ceilings, notes, summary = [], [], [], []
     for plugin, rule in rules:
         key, counts = rule.topology_key, plugin.count_by_domain(pod, rule)
-        nodes = [node for node in cluster.nodes if key in node.labels and plugin.takes_part(pod, rule, node)]
+        nodes = [node for node in plugin.taking_part(pod, rule, cluster.nodes) if key in node.labels]
         usable = {n.labels[key] for n in nodes if all(pod.tolerates(t) for t in n.taints if t.blocks_scheduling)}
         names = sorted({node.labels[key] for node in nodes})  # scoring never meets a domain that the filters shut
         if not (domains := {name: counts[name] for name in names if rule.hard or name in usable or counts[name]}):

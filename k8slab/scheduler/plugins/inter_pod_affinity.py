@@ -1,5 +1,4 @@
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from k8slab.model.pod import Pod
@@ -8,17 +7,13 @@ from k8slab.scheduler.plugin import MAX_SCORE, SKIP, Plugin, Skip
 from k8slab.scheduler.reasons import AvoidsPod, NoPodNearby, Rejection, RepelledByPod
 from k8slab.scheduler.snapshot import NodeInfo
 
-Relation = Literal["wanted", "avoided", "repelling"]
 
+class Tie(NamedTuple):
+    """A required term that links a running pod to the new one. It holds for that pod's whole topology domain."""
 
-class Neighbor(NamedTuple):
-    """A running pod that a required term ties to the new one. It marks its node's whole topology domain."""
-
-    relation: Relation
+    relation: Literal["wanted", "avoided", "repelling"]
     term: AffinityTerm
-    domain: str
     pod: Pod
-    node: str
 
 
 class InterPodAffinity(Plugin):
@@ -28,58 +23,49 @@ class InterPodAffinity(Plugin):
     """
 
     def pre_filter(self, pod: Pod) -> Skip | None:
-        self.marks: defaultdict[tuple[Relation, str], defaultdict[str, list[Neighbor]]]
-        self.marks = defaultdict(lambda: defaultdict(list))
-        has_terms = pod.affinity.near or pod.affinity.apart
-        for node in self.cluster.nodes:
-            if has_terms or node.pods_with_affinity:
-                for neighbor in self.neighbors_on(node, pod):
-                    self.marks[neighbor.relation, neighbor.term.topology_key][neighbor.domain].append(neighbor)
-        return None if has_terms or self.marks else SKIP
+        """Mark each domain with the ties of the pods that run in it."""
+        self.marks: defaultdict[tuple[str, str], list[Tie]] = defaultdict(list)
+        self.wanted_on: set[str] = set()
+        for group in self.cluster.groups.values():
+            for relation, term, _ in self.ties(pod, group.sample):
+                for name, pods in group.by_node.items():
+                    if (domain := self.cluster.by_name[name].labels.get(term.topology_key)) is not None:
+                        self.marks[term.topology_key, domain].append(Tie(relation, term, pods[0]))
+                        if relation == "wanted":
+                            self.wanted_on.add(name)
+        return None if pod.affinity.near or pod.affinity.apart or self.marks else SKIP
+
+    def ties(self, pod: Pod, other: Pod) -> list[Tie]:
+        """A pod is wanted only if it matches ALL the affinity terms. Anti-affinity terms act one by one."""
+        wanted = all(self.seeks(term, other) for term in pod.affinity.near)
+        return [
+            *(Tie("wanted", term, other) for term in pod.affinity.near if wanted),
+            *(Tie("avoided", term, other) for term in pod.affinity.apart if self.seeks(term, other)),
+            *(Tie("repelling", term, other) for term in other.affinity.apart if self.matches(term, pod)),
+        ]
 
     def filter(self, pod: Pod, node: NodeInfo) -> Rejection | None:
-        here = list(self.neighbors_on(node, pod))  # read again, because preemption takes pods off this node
+        ties = [tie for label in node.labels.items() for tie in self.marks.get(label, ())]
+        if node.is_trial:  # preemption asks "what if these pods were gone?", so read this node's pods again
+            ties = [tie for tie in ties if tie.pod.node_name != node.name]
+            ties += [
+                tie for other in node.pods for tie in self.ties(pod, other) if tie.term.topology_key in node.labels
+            ]
 
-        def find(relation: Relation, key: str) -> Neighbor | None:
-            domains = self.marks.get((relation, key))
-            elsewhere = domains.get(node.labels[key], []) if domains and key in node.labels else []
-            local = (n for n in here if n.relation == relation and n.term.topology_key == key)
-            return next(local, None) or next((n for n in elsewhere if n.node != node.name), None)
-
+        met = {tie.term for tie in ties if tie.relation == "wanted"}
         for term in pod.affinity.near:
-            if term.topology_key not in node.labels:
-                return NoPodNearby(term, None)
-            if not find("wanted", term.topology_key) and not self.is_first_of_its_kind(pod, node, here):
-                return NoPodNearby(term, node.labels[term.topology_key])
-        for term in pod.affinity.apart:
-            if neighbor := find("avoided", term.topology_key):
-                return AvoidsPod(neighbor.term, neighbor.domain, neighbor.pod)
-        for key in node.labels:
-            if (here or ("repelling", key) in self.marks) and (neighbor := find("repelling", key)):
-                return RepelledByPod(neighbor.term, neighbor.domain, neighbor.pod)
+            domain = node.labels.get(term.topology_key)
+            if domain is None or (term not in met and (met or not self.is_first_of_its_kind(pod, node))):
+                return NoPodNearby(term, domain)
+        for relation, rejection in (("avoided", AvoidsPod), ("repelling", RepelledByPod)):
+            for tie in ties:
+                if tie.relation == relation:
+                    return rejection(tie.term, node.labels[tie.term.topology_key], tie.pod)
         return None
 
-    def neighbors_on(self, node: NodeInfo, pod: Pod) -> Iterator[Neighbor]:
-        """A pod is wanted only if it matches ALL the affinity terms. Anti-affinity terms act one by one."""
-        for group in node.groups():
-            other = group[0]
-            ties: list[tuple[Relation, AffinityTerm]] = []
-            if all(self.seeks(term, other) for term in pod.affinity.near):
-                ties += [("wanted", term) for term in pod.affinity.near]
-            ties += [("avoided", term) for term in pod.affinity.apart if self.seeks(term, other)]
-            ties += [("repelling", term) for term in other.affinity.apart if self.matches(term, pod)]
-            for relation, term in ties:
-                if term.topology_key in node.labels:
-                    yield Neighbor(relation, term, node.labels[term.topology_key], other, node.name)
-
-    def is_first_of_its_kind(self, pod: Pod, node: NodeInfo, here: list[Neighbor]) -> bool:
+    def is_first_of_its_kind(self, pod: Pod, node: NodeInfo) -> bool:
         """Replicas that want to be near each other could never start, so the first may go anywhere."""
-        marked = (n for domains in self.marks.values() for group in domains.values() for n in group)
-        if any(n.relation == "wanted" for n in here) or any(
-            n.relation == "wanted" and n.node != node.name for n in marked
-        ):
-            return False
-        return all(self.seeks(term, pod) for term in pod.affinity.near)
+        return self.wanted_on <= {node.name} and all(self.seeks(term, pod) for term in pod.affinity.near)
 
     def pre_score(self, pod: Pod, nodes: list[NodeInfo]) -> Skip | None:
         """Each running pod adds to, or takes from, its own domain: by the new pod's terms, and by its own."""
@@ -87,19 +73,23 @@ class InterPodAffinity(Plugin):
             return SKIP
         hard_weight = self.args.get("hardPodAffinityWeight", 1)
         self.credit: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for node in self.cluster.nodes:
-            for group in node.groups() if pod.affinity.preferred or node.pods_with_affinity else ():
-                other = group[0]
-                pulls = [(term, term.weight) for term in pod.affinity.preferred if self.seeks(term, other)]
-                pulls += [(term, term.weight) for term in other.affinity.preferred if self.matches(term, pod)]
-                pulls += [(term, hard_weight) for term in other.affinity.near if self.matches(term, pod)]
-                for term, weight in pulls:
-                    if weight and term.topology_key in node.labels:
-                        self.credit[term.topology_key][node.labels[term.topology_key]] += weight * len(group)
+        for group in self.cluster.groups.values():
+            other = group.sample
+            pulls = [(term, term.weight) for term in pod.affinity.preferred if self.seeks(term, other)]
+            pulls += [(term, term.weight) for term in other.affinity.preferred if self.matches(term, pod)]
+            pulls += [(term, hard_weight) for term in other.affinity.near if hard_weight and self.matches(term, pod)]
+            for term, weight in pulls:
+                for name, pods in group.by_node.items():
+                    if (domain := self.cluster.by_name[name].labels.get(term.topology_key)) is not None:
+                        self.credit[term.topology_key][domain] += weight * len(pods)
         return None if self.credit else SKIP
 
     def score(self, pod: Pod, node: NodeInfo) -> int:
-        return sum(domains[node.labels[key]] for key, domains in self.credit.items() if key in node.labels)
+        total = 0
+        for key, domains in self.credit.items():
+            if key in node.labels:
+                total += domains[node.labels[key]]
+        return total
 
     def normalize(self, scores: list[int]) -> list[int]:
         """The worst node gets 0 and the best 100. If all are equal, the preference decides nothing."""
@@ -107,9 +97,8 @@ class InterPodAffinity(Plugin):
         return [int(MAX_SCORE * ((score - least) / (most - least))) if most > least else 0 for score in scores]
 
     def matches(self, term: AffinityTerm, pod: Pod) -> bool:
-        return term.selector.matches(pod.labels) and term.covers(
-            pod.namespace, self.cluster.namespace_labels(pod.namespace)
-        )
+        namespace_labels = self.cluster.namespace_labels(pod.namespace)
+        return term.selector.matches(pod.labels) and term.covers(pod.namespace, namespace_labels)
 
     def seeks(self, term: AffinityTerm, other: Pod) -> bool:
         """`matches`, for a term of the new pod. Some versions also try its namespaceSelector on no labels at all."""

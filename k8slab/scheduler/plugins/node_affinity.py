@@ -8,7 +8,7 @@ class NodeAffinity(Plugin):
     """Matches nodeSelector and node affinity against a node's labels. 用节点的标签核对 nodeSelector 和节点亲和性。"""
 
     def pre_filter(self, pod: Pod) -> Rejection | Skip | None:
-        if not pod.node_selector.requirements and not pod.required_node_terms:
+        if not pod.chooses_nodes:
             return SKIP
         self.only_nodes = named_nodes(pod)
         missing = sorted(name for name in self.only_nodes or () if name not in self.cluster.by_name)

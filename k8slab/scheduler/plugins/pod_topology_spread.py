@@ -1,5 +1,5 @@
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 
 from k8slab.model.node import HOSTNAME, ZONE
 from k8slab.model.pod import Pod
@@ -16,7 +16,8 @@ class PodTopologySpread(Plugin):
     """Keeps replicas even across the values of a node label. 让副本均匀分布在某个节点标签的各个取值（拓扑域）上。"""
 
     def pre_filter(self, pod: Pod) -> Skip | None:
-        self.constraints = [c for c in pod.spread or self.default_constraints(pod) if c.hard]
+        own = pod.spread or (self.default_constraints(pod) if self.args else ())  # the built-in defaults are soft
+        self.constraints = [c for c in own if c.hard]
         self.needs_all_keys = True
         self.counts = [self.count_by_domain(pod, constraint) for constraint in self.constraints]
         self.fewest = [min(counts.values(), default=0) for counts in self.counts]
@@ -29,8 +30,8 @@ class PodTopologySpread(Plugin):
             if domain is None:
                 return TopologyKeyMissing(constraint)
             here = counts[domain]
-            if node is not (actual := self.cluster.by_name[node.name]) and self.takes_part(pod, constraint, node):
-                here += selected(pod, constraint, node) - selected(pod, constraint, actual)  # a trial, for preemption
+            if node.is_trial and self.taking_part(pod, constraint, [node]):  # preemption has taken pods off it
+                here += selected(pod, constraint, node) - selected(pod, constraint, self.cluster.by_name[node.name])
                 fewest = min({**counts, domain: here}.values())
             if len(counts) < constraint.min_domains:
                 fewest = 0
@@ -42,26 +43,28 @@ class PodTopologySpread(Plugin):
     def pre_score(self, pod: Pod, nodes: list[NodeInfo]) -> Skip | None:
         self.constraints = [c for c in pod.spread or self.default_constraints(pod) if not c.hard]
         self.needs_all_keys = bool(pod.spread) or self.args.get("defaultingType") == "List"
-        scored = [node for node in nodes if self.has_keys(node)]
-        self.counts, self.weights = [], []
+        self.scored = {node.name for node in self.with_keys(nodes)}
+        self.summands = []
         for constraint in self.constraints:
-            by_host = constraint.topology_key == HOSTNAME
-            domains = len(scored) if by_host else len({n.labels.get(constraint.topology_key, "") for n in scored})
-            wanted = not by_host and any(constraint.topology_key in node.labels for node in scored)
-            self.counts.append(self.count_by_domain(pod, constraint) if wanted else Counter())
-            self.weights.append(math.log(domains + 2))  # with many small domains, one pod says more
+            key = constraint.topology_key
+            if key == HOSTNAME:
+                crowds, domains = self.count_by_node(pod, constraint), len(self.scored)
+            else:
+                values = {node.name: node.labels.get(key, "") for node in nodes if node.name in self.scored}
+                counts = self.count_by_domain(pod, constraint)
+                crowds, domains = {name: counts[value] for name, value in values.items()}, len(set(values.values()))
+            weight = math.log(domains + 2)  # with many small domains, one pod says more
+            self.summands.append((key, crowds, weight, constraint.max_skew - 1))
         return None if self.constraints else SKIP
 
     def score(self, pod: Pod, node: NodeInfo) -> int:
         """How crowded the node's domains are. A large maxSkew waters the differences down."""
-        if not self.has_keys(node):
+        if node.name not in self.scored:
             return IGNORED
         crowding = 0.0
-        for constraint, counts, weight in zip(self.constraints, self.counts, self.weights, strict=True):
-            key = constraint.topology_key
+        for key, crowds, weight, slack in self.summands:
             if key in node.labels:
-                count = counted(pod, constraint, node) if key == HOSTNAME else counts[node.labels[key]]
-                crowding += count * weight + (constraint.max_skew - 1)
+                crowding += crowds.get(node.name, 0) * weight + slack
         return int(crowding + 0.5)
 
     def normalize(self, scores: list[int]) -> list[int]:
@@ -69,23 +72,33 @@ class PodTopologySpread(Plugin):
         least, most = min(real), max(real)
         return [0 if s == IGNORED else MAX_SCORE * (most + least - s) // most if most else MAX_SCORE for s in scores]
 
-    def count_by_domain(self, pod: Pod, constraint: SpreadConstraint) -> Counter[str]:
-        counts: Counter[str] = Counter()
-        for node in self.cluster.nodes:
-            if self.takes_part(pod, constraint, node):
-                counts[node.labels.get(constraint.topology_key, "")] += counted(pod, constraint, node)
+    def count_by_node(self, pod: Pod, constraint: SpreadConstraint) -> dict[str, int]:
+        """The pods that a constraint counts: in the same namespace, selected, and not on their way out."""
+        counts: dict[str, int] = {}
+        for other, by_node in self.cluster.groups.values() if constraint.selector.requirements else ():
+            if other.namespace == pod.namespace and not other.terminating and constraint.selector.matches(other.labels):
+                for name, pods in by_node.items():
+                    counts[name] = counts.get(name, 0) + len(pods)
         return counts
 
-    def takes_part(self, pod: Pod, constraint: SpreadConstraint, node: NodeInfo) -> bool:
-        """By default a tainted node still counts as a domain, though the pod cannot go there."""
-        if constraint.honor_node_affinity and pod.unmet_on(node.name, node.labels):
-            return False
-        if constraint.honor_taints and any(t.blocks_scheduling and not pod.tolerates(t) for t in node.taints):
-            return False
-        return self.has_keys(node)
+    def count_by_domain(self, pod: Pod, constraint: SpreadConstraint) -> Counter[str]:
+        by_node = self.count_by_node(pod, constraint)
+        counts: defaultdict[str, int] = defaultdict(int)
+        for node in self.taking_part(pod, constraint, self.cluster.nodes):
+            counts[node.labels.get(constraint.topology_key, "")] += by_node.get(node.name, 0)
+        return Counter(counts)
 
-    def has_keys(self, node: NodeInfo) -> bool:
-        return not self.needs_all_keys or all(c.topology_key in node.labels for c in self.constraints)
+    def taking_part(self, pod: Pod, constraint: SpreadConstraint, nodes: list[NodeInfo]) -> list[NodeInfo]:
+        """By default a tainted node still counts as a domain, though the pod cannot go there."""
+        if constraint.honor_node_affinity and pod.chooses_nodes:
+            nodes = [node for node in nodes if not pod.unmet_on(node.name, node.labels)]
+        if constraint.honor_taints:
+            nodes = [node for node in nodes if all(pod.tolerates(t) for t in node.taints if t.blocks_scheduling)]
+        return self.with_keys(nodes)
+
+    def with_keys(self, nodes: list[NodeInfo]) -> list[NodeInfo]:
+        keys = {constraint.topology_key for constraint in self.constraints}
+        return [node for node in nodes if node.labels.keys() >= keys] if self.needs_all_keys else nodes
 
     def default_constraints(self, pod: Pod) -> list[SpreadConstraint]:
         """Why a plain Deployment spreads: pods of the same controller and Services get soft constraints for free."""
@@ -106,18 +119,6 @@ class PodTopologySpread(Plugin):
             configured = self.args.get("defaultConstraints", ())
             return [SpreadConstraint.parse(c, {})._replace(selector=siblings) for c in configured]
         return [SpreadConstraint(siblings, HOSTNAME, max_skew=3), SpreadConstraint(siblings, ZONE, max_skew=5)]
-
-
-def counted(pod: Pod, constraint: SpreadConstraint, node: NodeInfo) -> int:
-    """The node's pods that a constraint counts: in the same namespace, selected, and not on their way out."""
-    if not constraint.selector.requirements:
-        return 0
-    count = 0
-    for group in node.groups():
-        other = group[0]
-        if other.namespace == pod.namespace and not other.terminating and constraint.selector.matches(other.labels):
-            count += len(group)
-    return count
 
 
 def selected(pod: Pod, constraint: SpreadConstraint, node: NodeInfo) -> int:
