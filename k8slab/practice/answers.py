@@ -26,6 +26,7 @@ SEPARATOR = "# ---- step ----\n"  # steps are replayed one by one, so that a sli
 MOST_BYTES, MOST_STEPS = 1_000_000, 2_000
 EXHAUSTED = 124  # the shell's status when a script runs out of steps
 SETUP_FAILED = Text("The setup script failed: {why}", "setup 脚本执行失败：{why}")
+RAISED = Text("The answer stopped with {why}", "答案运行时出错：{why}")
 TOO_LONG = Text("The answer is too long, or never ends.", "答案太长，或者永远不会结束。")
 LATER = Text(
     "This answer was saved by a later k8slab. Upgrade to read it.", "这份答案是更新版本的 k8slab 保存的，请先升级。"
@@ -154,7 +155,10 @@ def mark_own(exercise: Exercise, answer: str, seed: int = 0) -> list[Mark]:
         return mark(exercise, answer, seed)
     with TemporaryDirectory(prefix="k8slab-") as scratch:
         work = Work(exercise, Path(scratch), seed=seed)
-        exec(compile(answer, f"{exercise.id}.py", "exec"), {"cluster": Cluster(work), "__name__": "answer"})
+        try:
+            exec(compile(answer, f"{exercise.id}.py", "exec"), {"cluster": Cluster(work), "__name__": "answer"})
+        except Exception as error:
+            raise LabError(RAISED.format(why=f"{type(error).__name__}: {error}")) from None
         return work.judge()
 
 

@@ -37,8 +37,8 @@ def add_to(terminal: ArgumentParser, command: Callable[[Callable[[Namespace], in
     """Add options to `k8slab shell`, and the other subcommands through `command`."""
     either = terminal.add_mutually_exclusive_group()
     either.add_argument("--exercise", metavar="ID", help="work on an exercise 做一道练习")
-    either.add_argument("--drill", type=int, choices=(1, 2, 3), help="work on a drill of this level 做一道随机训练")
-    terminal.add_argument("--seed", type=int, help="the same seed gives the same drill 种子相同，训练题就相同")
+    either.add_argument("--drill", type=int, choices=(1, 2, 3), help="work on a drill of this level 做一道随机题")
+    terminal.add_argument("--seed", type=int, help="the same seed gives the same drill 种子相同，题目就相同")
     listing = command(exercises, "list the exercises, with your progress 列出练习和你的进度")
     listing.add_argument("--validate", nargs="+", type=Path, metavar="FILE", help="test exercises 检验自己编写的练习")
     checking = command(check, "check an answer; exit 0 if it passes 检查一份答案，通过时退出码为 0")

@@ -76,9 +76,9 @@ class Desk:
         if word == "finish" or not current.running:
             return current.finish()
         if not word:
-            return current.overview()
+            return current.overview(asked=True)
         self.attempt = current.attempt(int(word) if word.isdecimal() else 0)
-        clock, task = card(self.lang, current.clock, [], "plain"), self.attempt.task()
+        clock, task = card(self.lang, current.clock(), [], "plain"), self.attempt.task()
         return Page(clock.html + task.html, f"{clock}\n{task}")
 
 
@@ -109,7 +109,7 @@ def install(ipython: "InteractiveShell") -> None:
                 ipython.user_ns["cluster"] = Cluster(desk.attempt.work)
             return page
 
-        ipython.register_magic_function(run, "line", name)  # type: ignore[no-untyped-call]
+        ipython.register_magic_function(run, "line", name)
         return parser
 
     def exercise(options: Namespace) -> Page:

@@ -16,7 +16,7 @@ from k8slab.practice.exercise import Exercise, Kubeadm, build
 
 WORKERS = ("node01", "node02", "node03", "node04")
 CLEAR_LEAD = 50  # points: a prediction must not hang on the small print of a score
-TITLE = Text("Drill {seed}, level {level}: {question}", "随机训练 {seed}（难度 {level}）：{question}")
+TITLE = Text("Drill {seed}, level {level}: {question}", "随机题 {seed}（难度 {level}）：{question}")
 WHY, WHERE = Text("why does it not run?", "它为什么起不来？"), Text("where will it land?", "它会落在哪个节点？")
 BROKEN = Text(
     "The Deployment `{name}` in the namespace `{namespace}` is short of running pods. Hidden faults: {count}. "
@@ -54,8 +54,7 @@ RULED_OUT = Text("{node} is ruled out by {plugin}.", "{node} 被 {plugin} 排除
 def drill(level: int, seed: int) -> Exercise:
     chance = Random(f"{level}/{seed}")
     question, draw = (WHERE, _prediction) if chance.random() < 0.25 else (WHY, _repair)
-    while not (exercise := draw(chance, level)):
-        pass
+    exercise = next(filter(None, (draw(chance, level) for _ in range(500))))
     return replace(exercise, id=f"drill-{level}-{seed}", title=TITLE.format(seed=seed, level=level, question=question))
 
 

@@ -24,6 +24,7 @@ DAMAGED = Text(
 NO_TASKS = Text("No exercise here has a `weight`.", "这里没有带 `weight` 的练习。")
 NO_SUCH_TASK = Text("The tasks are numbered from 1 to {count}.", "题号的范围是 1 到 {count}。")
 PAPER = Text("Mock exam {seed}: {minutes} minutes left", "模拟考试 {seed}：还剩 {minutes} 分钟")
+LENGTH = Text("Mock exam {seed}: {minutes} minutes in all", "模拟考试 {seed}：共 {minutes} 分钟")
 ITEM = Text("{number}. {title} ({weight} points)", "{number}. {title}（{weight} 分）")
 RESULT = Text(
     "Mock exam {seed}: {earned:g} of {total} points, {share:.0%}",
@@ -39,6 +40,7 @@ class Paper:
     seed: int
     tasks: list[str]
     source: str  # a folder of one's own exercises, or ""
+    minutes: int
     deadline: float
 
 
@@ -68,7 +70,7 @@ class Exam:
         Random(seed).shuffle(pool)
         turn = {exercise.id: sum(e.lesson == exercise.lesson for e in pool[:at]) for at, exercise in enumerate(pool)}
         tasks = sorted(turn, key=turn.__getitem__)[:count]
-        paper = Paper(1, seed, tasks, str(source.absolute()) if source else "", time.time() + 60 * minutes)
+        paper = Paper(1, seed, tasks, str(source.absolute()) if source else "", minutes, time.time() + 60 * minutes)
         numbers = [int(folder.name) for folder in course.workspace().glob("exams/*") if folder.name.isdecimal()]
         folder = course.workspace() / "exams" / f"{max(numbers, default=0) + 1:03}"
         save(folder / "exam.json", json.dumps(asdict(paper), indent=1))
@@ -78,13 +80,15 @@ class Exam:
     def running(self) -> bool:
         return time.time() < self.paper.deadline
 
-    @property
-    def clock(self) -> Text:
-        return PAPER.format(seed=self.paper.seed, minutes=math.ceil((self.paper.deadline - time.time()) / 60))
+    def clock(self, asked: bool = False) -> Text:
+        """Unasked, the time left shows only in the second half, so that a notebook's first cells always read alike."""
+        paper, left = self.paper, math.ceil((self.paper.deadline - time.time()) / 60)
+        words, minutes = (PAPER, left) if asked or 2 * left <= paper.minutes else (LENGTH, paper.minutes)
+        return words.format(seed=paper.seed, minutes=minutes)
 
-    def overview(self) -> Page:
+    def overview(self, asked: bool = False) -> Page:
         items = [ITEM.format(number=n, title=task.title, weight=task.weight) for n, task in enumerate(self.tasks, 1)]
-        return card(self.lang, self.clock, items)
+        return card(self.lang, self.clock(asked), items)
 
     def attempt(self, number: int) -> Attempt:
         if not 1 <= number <= len(self.tasks):

@@ -219,7 +219,7 @@ def build(kind: Any, data: Any, path: str = "") -> Any:
             return tuple(build(get_args(kind)[0], item, f"{path}[{index}]") for index, item in enumerate(data))
         if kind is Text or is_dataclass(kind):
             return _record(kind, data, path)
-        return {Selection: Selection, Field: Field, re.Pattern: re.compile}.get(kind, lambda plain: plain)(data)
+        return re.compile(data) if kind is re.Pattern else kind(data) if kind in (Selection, Field) else data
     except (ValueError, Failure, ApiError, PathError, GetoptError, re.error) as error:
         raise Misfit(path, error.lines[0] if isinstance(error, LabError) else str(error)) from None
 

@@ -1,0 +1,8 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    folder = tmp_path / "我的 course"
+    monkeypatch.setenv("K8SLAB_HOME", str(folder))
+    return folder

@@ -1,0 +1,176 @@
+"""The exercise format, and the checks that it offers."""
+
+import re
+
+import pytest
+
+from k8slab import LabError, course
+from k8slab.practice import library
+from k8slab.practice.answers import mark
+from k8slab.practice.checks import score
+
+FILE = """\
+format: 1
+kind: build
+level: 1
+title: {en: T, zh: 题}
+story: {en: S, zh: 事}
+cluster: {system_pods: false}
+setup: |
+  kubectl label node node01 disk=ssd
+  kubectl create deployment db --image=postgres
+requirements:
+  - id: one
+    en: R
+    zh: 要求
+    checks:
+      - CHECK
+"""
+PLAIN = "{pods: deploy/db, count: 1}"
+SSD = "nodes -l disk=ssd"
+
+
+def patched(spec):
+    return f"k patch deploy db -p 'spec: {{template: {{spec: {spec}}}}}'"
+
+
+SELECTOR = patched("{nodeSelector: {disk: ssd}}")
+PREFERENCE = patched(
+    "{affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: "
+    "[{weight: 1, preference: {matchExpressions: [{key: disk, operator: Exists}]}}]}}}"
+)
+PINNED = """k run {} --image=nginx --overrides='{{"spec":{{"nodeName":"node01"}}}}'"""
+NEAR = patched(
+    "{affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
+    "[{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {run: a}}}]}}}"
+)
+
+
+def load(tmp_path, text):
+    path = tmp_path / "my task.yaml"
+    path.write_bytes(text.encode())
+    return library.load(path)
+
+
+@pytest.mark.parametrize(
+    ("check", "right", "wrong", "told"),
+    [
+        (f"{{pods: deploy/db, only_on: {SSD}}}", SELECTOR, PREFERENCE, "could put db-.* on node02"),
+        (
+            f"{{pods: deploy/db, only_on: {SSD}, rule: none}}",
+            PREFERENCE,
+            "k scale deploy db --replicas=0",
+            "0 of the 0",
+        ),
+        (f"{{pods: deploy/db, only_on: {SSD}, rule: soft}}", PREFERENCE, "", "on node02"),
+        ("{pods: deploy/db, may_use: node/node02}", PREFERENCE, SELECTOR, "could not be scheduled to node02"),
+        ("{pods: deploy/db, on_every: nodes node01 node02}", "k scale deploy db --replicas=2", SELECTOR, "on node02"),
+        (
+            "{pods: deploy/db, beside: pod/a}",
+            f"{PINNED.format('a')}; {NEAR}",
+            f"{PINNED.format('a')}; {PREFERENCE}",
+            "no pod",
+        ),
+        (
+            "{pods: deploy/db, running: {at_least: 2}}",
+            "k scale deploy db --replicas=3",
+            "k run x --image=x -l app=db",
+            "1 of",
+        ),
+        (
+            "{pods: deploy/db, running: all}",
+            "",
+            "for n in 1 2; do ssh node0$n systemctl stop kubelet; done",
+            "0 of the 1",
+        ),
+        ("{pods: deploy/db, not_recreated: true}", "k scale deploy db --replicas=2", "k delete pod --all", "is gone"),
+        ("{objects: nodes, unchanged: true}", "k cordon node01; k uncordon node01", "k label no node02 a=b", "node02"),
+        (
+            "{objects: deploy/db, unchanged: [.spec.replicas]}",
+            SELECTOR,
+            "k scale deploy db --replicas=2",
+            "not as it was",
+        ),
+        ("{objects: deploy/db, count: 0}", "k delete deploy db", "", "is 1"),
+        (
+            "{pods: deploy/db, field: '.spec.containers[0].resources.requests.cpu', value: 0.5}",
+            "k set resources deploy db --requests=cpu=500m",
+            "",
+            "<none>",
+        ),
+        ("{file: n.txt, output_of: k get pods -o name | wc -l}", "echo ' 1' > n.txt", "echo 2 > n.txt", "holds `2`"),
+        (
+            "{file: n.txt, output_of: k get deploy -o name, at_start: true}",
+            "k delete deploy db; echo deployment.apps/db > n.txt",
+            "k delete deploy db; touch n.txt",
+            "not the answer",
+        ),
+        ("{succeeds: bash go.sh, otherwise: {en: It fails., zh: 失败。}}", "echo true > go.sh", "", "It fails."),
+        (
+            "{reschedule: pod/a, then: [{pods: pod/a, running: all}]}",
+            f"{PINNED.format('a')}; k cordon node01 node02",
+            "k run a --image=nginx; k cordon node01 node02",
+            "made anew.*0 of the 1",
+        ),
+        (
+            "{after: k run b --image=b, suppose: {en: Say b comes., zh: 假设}, then: [{pods: pod/b, running: 0}]}",
+            "k cordon node01 node02",
+            'k run b --image=b --overrides=\'{"spec":{"schedulerName":"none"}}\'',
+            "Say b comes. That could not be tried",
+        ),
+    ],
+)
+def test_a_check_tells_right_from_wrong(tmp_path, check, right, wrong, told):
+    exercise = load(tmp_path, FILE.replace("CHECK", check))
+    assert mark(exercise, right)[0].failure is None
+    assert re.search(told, mark(exercise, wrong)[0].failure.en)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        ("format: 1", "format: 2\nnew: 1", "line 1.*upgrade"),
+        ("level: 1", "levle: 1", "line 3, `levle`: Unknown field.*level"),
+        ("level: 1", "level: 9", "1 / 2 / 3"),
+        ("level: 1", "level: 1\nlevel: 2", "level"),
+        (", zh: 题", "", "`title.zh`: This is required"),
+        ("count: 1", "cuont: 1", r"line 15, `requirements\[0\].checks\[0\].cuont`"),
+        (", count: 1", "", "Give count / value"),
+        ("count: 1", "value: 1", r"field \+ value"),
+        ("count: 1", "count: {at_least: many}", "quantities"),
+        ("count: 1", "field: '.a[', value: 1", "field"),
+        ("pods: deploy/db", "pod: db", "pods: …"),
+        ("deploy/db", "dep/db", 'resource type "dep"'),
+        ("deploy/db", "pods --all", "--all"),
+        ("kind: build", "kind: build\nwrong: [{fails: two, answer: x}]", "`fails` must name"),
+        ("kind: build", "kind: [build", "not one YAML document"),
+        ("kubectl label", "kubectl lable", "setup script failed"),
+    ],
+)
+def test_a_faulty_file_is_refused_clearly(tmp_path, old, new, told):
+    with pytest.raises(LabError, match=told):
+        mark(load(tmp_path, FILE.replace("CHECK", PLAIN).replace(old, new)), "")
+
+
+def test_a_file_saved_on_windows_reads_the_same(tmp_path):
+    text = FILE.replace("CHECK", PLAIN)
+    assert load(tmp_path, "\ufeff" + text.replace("\n", "\r\n")).setup == load(tmp_path, text).setup
+
+
+def test_validation_finds_what_is_unsound(tmp_path):
+    (tmp_path / "my task.sh").write_text("k delete deploy db", encoding="utf-8")
+    exercise = load(tmp_path, FILE.replace("CHECK", PLAIN) + "wrong: [{fails: one, answer: ls}]")
+    free, failing, passing = (flaw.en for flaw in library.flaws(exercise, [0]))
+    assert "untouched" in free and "solution fails `one`" in failing and "wrong[0]" in passing
+
+
+def test_the_guide_s_example_is_sound(tmp_path):
+    guide = (course.root() / "docs" / "exercises.md").read_text(encoding="utf-8")
+    (tmp_path / "my task.sh").write_text(re.findall(r"(?s)```sh\n(# en:.*?)```", guide)[0], encoding="utf-8")
+    assert not list(library.flaws(load(tmp_path, re.findall(r"(?s)```yaml\n(.*?)```", guide)[0])))
+
+
+def test_doing_nothing_earns_nothing_and_damage_costs():
+    exercise = library.find("open-nodes")
+    answers = ("", exercise.solution, exercise.solution + "k cordon node02")
+    assert [score(mark(exercise, answer)) for answer in answers] == [0, 1, 0.5]

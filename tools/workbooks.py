@@ -1,0 +1,150 @@
+"""Plans the workbook and worked-solution notebooks from exercises/ and solutions/."""
+
+from itertools import groupby
+
+from k8slab.model.text import LANGUAGES, Lang, Text
+from k8slab.practice.exercise import Exercise
+from k8slab.practice.library import catalogue, commentary
+
+Cell = tuple[str, str]  # "markdown" or "code", and its source
+
+# By the last lesson that each covers.
+WORKBOOKS = {
+    2: ("01-basics.ipynb", Text("Filter, score and nodeSelector", "过滤、打分与 nodeSelector")),
+    6: ("02-taints.ipynb", Text("Taints and tolerations", "污点与容忍度")),
+    9: ("03-affinity.ipynb", Text("Affinity and anti-affinity", "亲和性与反亲和性")),
+    11: ("04-resources.ipynb", Text("Resources and topology spread", "资源与拓扑分布")),
+    13: ("05-disruption.ipynb", Text("Preemption and draining", "抢占与腾空")),
+    15: ("06-schedulers.ipynb", Text("Volumes, and schedulers of your own", "存储卷与自己的调度器")),
+    16: ("07-pending.ipynb", Text("Why is it Pending?", "它为什么 Pending？")),
+}
+LESSON = Text("## Lesson {number:02}", "## 第 {number:02} 课")
+EXERCISES = Text(
+    """# Exercises: {topic}
+
+Run the first cell. Then, for each exercise, run its `%exercise` cell to get its cluster, type your commands in the
+`%%shell` cell, and check. Add as many cells as you like. Any answer that behaves as asked will pass.
+
+- `%exercise hint` gives one more hint, `%exercise reset` starts afresh, and `%exercise solution` shows one way.
+- `cluster.show()` draws the cluster, and `cluster.undo()` takes back a command.
+- Your commands are saved in `answers/` as you go, and are restored when you come back.
+
+[Worked solutions](../../solutions/en/{file}) · [中文](../zh/{file})""",
+    """# 练习：{topic}
+
+先运行第一个单元格。做每道题时，运行它的 `%exercise` 单元格得到集群，在 `%%shell` 单元格里输入命令，然后检查。\
+单元格可以随意添加。只要行为符合要求，任何做法都能通过。
+
+- `%exercise hint` 多给一条提示，`%exercise reset` 从头再来，`%exercise solution` 显示一种解法。
+- `cluster.show()` 画出集群，`cluster.undo()` 撤销一条命令。
+- 你的命令会随时保存到 `answers/`，下次回来时自动恢复。
+
+[参考答案](../../solutions/zh/{file}) · [English](../en/{file})""",
+)
+SOLUTIONS = Text(
+    """# Worked solutions: {topic}
+
+Each shows one way among several. They run on scratch copies, so your own answers stay as they are.
+
+[The exercises](../../exercises/en/{file}) · [中文](../zh/{file})""",
+    """# 参考答案：{topic}
+
+每道题只给出一种解法。它们运行在临时副本上，不会影响你自己的答案。
+
+[回到练习](../../exercises/zh/{file}) · [English](../en/{file})""",
+)
+DRILLS = Text(
+    """# Endless drills
+
+A drill is a cluster with hidden faults, or a pod whose node you must predict. The level, from 1 to 3, is the
+number of faults. The same seed gives everyone the same drill; leave `--seed` out for a new one each time.
+`%exercise hint`, `%exercise reset` and `%exercise solution` work here too.
+
+[中文](../zh/drills.ipynb)""",
+    """# 无限题库
+
+每道随机题要么是一个藏着故障的集群，要么让你预测某个 Pod 会落在哪个节点。难度从 1 到 3，\
+也就是故障的个数。种子相同，大家拿到的题就相同；去掉 `--seed`，每次都是新题。\
+这里同样可以用 `%exercise hint`、`%exercise reset` 和 `%exercise solution`。
+
+[English](../en/drills.ipynb)""",
+)
+EXAM = Text(
+    """# Mock exam
+
+Weighted tasks against the clock, with partial credit and no hints or checks. It covers scheduling only, which is one
+part of the CKA; the tasks are our own. The clock starts when you run `%exam start`.
+Another seed draws other tasks.
+
+Your work is saved as you go, but the clock never stops. After a kernel restart, run the first cells again to go on.
+
+[中文](../zh/exam.ipynb)""",
+    """# 模拟考试
+
+限时作答，每题分值不同，做对一部分也能得分，考试中没有提示，也不能检查。\
+这里只考调度，它只是 CKA 的一部分；题目都是本课程自己编写的。\
+运行 `%exam start` 后开始计时，换一个种子就会抽到别的题。
+
+作答会随时保存，但计时不会暂停。内核重启后，重新运行开头的单元格就能继续。
+
+[English](../en/exam.ipynb)""",
+)
+NEXT_TASK = Text(
+    "Change the number to go to any task; each has its own cluster. `%exam` alone shows the time left.",
+    "改一下题号就能切换到任意一题，每题都有自己的集群。单独运行 `%exam` 可以查看剩余时间。",
+)
+HAND_IN = Text("When you have finished, remove the `#` and run this.", "做完之后，去掉 `#` 再运行，即可交卷。")
+YOURS = Text("%%shell\n# your commands\n", "%%shell\n# 在这里写命令\n")
+YOUR_PLUGIN = Text("# your plugin, in Python\n", "# 在这里用 Python 写插件\n")
+LOAD, CHECK = ("code", "%load_ext k8slab"), ("code", "%exercise check")
+
+
+def workbook_of(lesson: int) -> str:
+    return next(file for last, (file, _) in WORKBOOKS.items() if lesson <= last)
+
+
+def workbooks() -> dict[str, list[Cell]]:
+    exercises, planned = catalogue(), {}
+    for lang in LANGUAGES:
+        for file, topic in WORKBOOKS.values():
+            own = [exercise for exercise in exercises if workbook_of(exercise.lesson) == file]
+            for part, introduction, cells_for in (("exercises", EXERCISES, _blank), ("solutions", SOLUTIONS, _worked)):
+                cells = [("markdown", introduction.format(topic=topic, file=file).say(lang)), LOAD]
+                for lesson, group in groupby(own, key=lambda exercise: exercise.lesson):
+                    cells.append(("markdown", LESSON.format(number=lesson).say(lang)))
+                    for exercise in group:
+                        heading = f"### {exercise.title.say(lang)} {'★' * exercise.level}"
+                        cells += [("markdown", heading), *cells_for(exercise, lang), CHECK]
+                planned[f"{part}/{lang}/{file}"] = cells
+        yours = ("code", YOURS.say(lang))
+        drills = ([("code", f"%drill {level} --seed 1{_spoken(lang)}"), yours, CHECK] for level in (1, 2, 3))
+        planned[f"exercises/{lang}/drills.ipynb"] = [("markdown", DRILLS.say(lang)), LOAD]
+        planned[f"exercises/{lang}/drills.ipynb"] += [cell for cells in drills for cell in cells]
+        planned[f"exercises/{lang}/exam.ipynb"] = [
+            ("markdown", EXAM.say(lang)),
+            LOAD,
+            ("code", f"%exam start --seed 1{_spoken(lang)}"),
+            ("markdown", NEXT_TASK.say(lang)),
+            ("code", "%exam 1"),
+            yours,
+            ("markdown", HAND_IN.say(lang)),
+            ("code", "# %exam finish"),  # so that "Run All" cannot end an exam
+        ]
+    return planned
+
+
+def _spoken(lang: Lang) -> str:
+    return "" if lang == "en" else f" --lang {lang}"
+
+
+def _blank(exercise: Exercise, lang: Lang) -> list[Cell]:
+    yours = YOUR_PLUGIN if exercise.kind == "plugin" else YOURS
+    return [("code", f"%exercise {exercise.id}{_spoken(lang)}"), ("code", yours.say(lang))]
+
+
+def _worked(exercise: Exercise, lang: Lang) -> list[Cell]:
+    cells = [("code", f"%exercise {exercise.id} --scratch{_spoken(lang)}")]
+    for why, code in commentary(exercise.solution, lang):
+        cells += [("markdown", why)] * bool(why)
+        cells += [("code", code if exercise.kind == "plugin" else f"%%shell\n{code}")] * bool(code)
+    return cells
