@@ -44,7 +44,8 @@ class Situation(Enum):
     SCHEDULED = auto()  # the decision is the one that placed it
     NODE_NAMED = auto()  # created with a nodeName
     BOUND_BY_HAND = auto()  # through a Binding
-    OWN_SCHEDULER = auto()  # the learner's scheduler of that name placed it or, if it has no node, has chosen none
+    OWN_SCHEDULER = auto()  # placed by a scheduler from `add_scheduler`
+    OWN_SCHEDULER_WAITS = auto()  # that scheduler has chosen no node for it
     STATIC = auto()
     FROM_SNAPSHOT = auto()  # it was placed before the snapshot was taken
 
@@ -205,7 +206,7 @@ def decide(simulation: Simulation, pod: Pod, *, unbound: bool = False) -> Decisi
 def obstacle(simulation: Simulation, pod: Pod) -> Situation | None:
     """What keeps the scheduler from even looking at the pod."""
     if pod.scheduler_name in simulation.choosers:
-        return Situation.GATED if pod.gates else Situation.OWN_SCHEDULER
+        return Situation.GATED if pod.gates else Situation.OWN_SCHEDULER_WAITS
     if pod.scheduler_name not in simulation.profiles:
         return Situation.UNKNOWN_SCHEDULER
     if not simulation.runs("kube-scheduler"):

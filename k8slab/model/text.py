@@ -34,7 +34,7 @@ def listed(names: Sequence[str], most: int = 3) -> Text:
     'a, b, … (3 in all)'
     """
     words = (
-        Text("{first}, … ({count} in all)", "{first} 等 {count} 个")
+        Text("{first}, … ({count} in all)", "{first}……（共 {count} 个）")
         if len(names) > most
         else Text("{first}", "{first}")
     )

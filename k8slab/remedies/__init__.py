@@ -13,7 +13,8 @@ from k8slab.session import Session
 
 MOST_FIXES, MOST_TRIES = 4, 10
 SAME_POD = Text("{steps}. The pod then runs on {nodes}.", "{steps}。之后 Pod 会在 {nodes} 上运行。")
-NEW_POD = Text("{steps}. The pod is made anew, and runs on {nodes}.", "{steps}。Pod 会被重建，并在 {nodes} 上运行。")
+NEW_POD = Text("{steps}. The pod is made anew, and runs on {nodes}.", "{steps}。Pod 会被重建，运行在 {nodes}。")
+NEW_PODS = Text("{steps}. New pods then run on {nodes}.", "{steps}。之后新的 Pod 运行在 {nodes}。")
 REPLACED = Text(" It also replaces {pods}.", "同时被重建的有：{pods}。")
 PREEMPTED = Text(" It preempts {pods}.", "被抢占的有：{pods}。")
 REMOVED = Text(" It removes {pods}.", "被删除的有：{pods}。")
@@ -83,5 +84,6 @@ def outcome(plan: list[Edit], before: Store, after: Store, pod: Pod, node: str |
             effects[PLACED].append(f"{other.name} → {other.node_name}")
     steps = joined((IDEAS[edit.idea][1].format(e=edit, name=edit.subject.name) for edit in plan), Text("; ", "；"))
     nodes = listed(sorted({p.node_name for p in heirs if p.node_name}))
+    words = NEW_PODS if len(heirs) > 1 else words
     words = words.format(steps=Text(steps.en[0].upper() + steps.en[1:], steps.zh), nodes=nodes)
     return joined([words, *(e.format(pods=listed(names)) for e, names in effects.items() if names)], Text("", ""))

@@ -7,8 +7,7 @@ from html import escape
 from typing import Any
 from unicodedata import east_asian_width
 
-from k8slab import inquiry, remedies
-from k8slab.api import unmodelled
+from k8slab import gaps, inquiry, remedies
 from k8slab.inquiry import Finding, Situation
 from k8slab.model.text import Text, joined, listed
 from k8slab.scheduler.reasons import NotAmongNamed
@@ -20,6 +19,7 @@ MOST_ROWS, MOST_BARS = 12, 6
 Cell = tuple[Text | str, Tone | None]
 PASSED: Cell = (Text("ok", "通过"), "good")
 NOT_REACHED: Cell = (Text("not reached", "未检查"), None)
+LOOKS = {None: "", "good": tint("good"), "bad": tint("bad") + ";overflow-wrap:anywhere;min-width:11em"}
 FAILED = Text("NO", "不通过")
 THEN = Text("Filters, when it was placed", "调度当时的过滤结果")
 NOW = Text("Filters, if kube-scheduler tried now", "假如 kube-scheduler 现在调度它，过滤结果如下")
@@ -82,13 +82,14 @@ class Explanation:
         first, *rest = [self._why_not(self._node), *story(finding)] if self._node else story(finding)
         yield self._line(first, "info" if self._node else "warn" if troubled else "good")
         yield from map(self._line, rest)
-        yield from (self._line(note, "warn") for note in unmodelled.notes(pod))
+        api = self._session.simulation.api
+        yield from (self._line(note, "warn") for note in gaps.of_answer(api, pod, self._decision))
         if finding.situation in (Situation.PENDING, Situation.WHAT_IF) and not finding.gone:
             recorded = pod.condition("PodScheduled").get("message")
             if message := recorded or self._decision.message:
                 yield Page(command(f"FailedScheduling: {message}"), f"\nFailedScheduling: {message}")
             if recorded and recorded != self._decision.message:
-                yield self._line(STALE)
+                yield self._line(gaps.DIFFERS.format(ours=self._decision.message or gaps.FITS) if api.origin else STALE)
         if self._node or (not pod.static and (finding.situation is Situation.SCHEDULED or not finding.gone)):
             yield self._heading(THEN if finding.situation is Situation.SCHEDULED else NOW)
             yield self._one_node(self._node) if self._node else self._filters()
@@ -231,10 +232,11 @@ class Explanation:
 
     def _table(self, header: list[Text | str], rows: list[list[Cell]]) -> Page:
         """In plain text a reason goes beneath its row, to keep the columns narrow."""
-        box = "text-align:left;padding:4px 10px;border:1px solid rgba(128,128,128,0.35);max-width:32em"
-        html = "<tr>" + "".join(f'<th style="{box}">{escape(self._say(name))}</th>' for name in header) + "</tr>"
+        box = "text-align:left;padding:4px 8px;border:1px solid rgba(128,128,128,0.35);max-width:none"
+        names = [re.sub("(?<=[a-z])(?=[A-Z])", "<wbr>", escape(self._say(name))) for name in header]
+        html = "<tr>" + "".join(f'<th style="{box}">{name}</th>' for name in names) + "</tr>"
         for row in rows:
-            looks = [tint(cell[1]) if cell[1] else "opacity:0.6" * (cell == NOT_REACHED) for cell in row]
+            looks = [LOOKS[cell[1]] + ";opacity:0.6" * (cell == NOT_REACHED) for cell in row]
             texts = ["✗ " * (tone == "bad") + prose(self._say(text)) for text, tone in row]
             cells = "".join(f'<td style="{box};{look}">{text}</td>' for look, text in zip(looks, texts, strict=True))
             html += f'<tr style="background-color:transparent">{cells}</tr>'

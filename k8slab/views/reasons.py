@@ -54,9 +54,7 @@ SHORT = Text(
 )
 REMOVALS: dict[Why | None, Text] = {
     None: Text("a command asked for it", "是一条命令删除的"),
-    Why.UNTOLERATED_TAINT: Text(
-        "it does not tolerate the taint `{taint}` on {node}", "它不能容忍 {node} 上的污点 `{taint}`"
-    ),
+    Why.UNTOLERATED_TAINT: Text("it does not tolerate `{taint}` on {node}", "它不能容忍 {node} 上的污点 `{taint}`"),
     Why.TOLERATION_EXPIRED: Text(
         "its {seconds} s toleration of the taint `{taint}` on {node} ran out",
         "它对 {node} 上的污点 `{taint}` 只容忍 {seconds} 秒，时间到了",
@@ -73,9 +71,7 @@ REMOVALS: dict[Why | None, Text] = {
     Why.NAMESPACE_DELETED: Text("its namespace, {by}, was deleted", "它所在的命名空间 {by} 被删除了"),
     Why.NODE_MISSING: Text("its node, {node}, did not exist", "它的节点 {node} 不存在"),
     Why.OUT_OF_SERVICE: Text("{node} was marked out of service", "{node} 被标记为停止服务（out-of-service）"),
-    Why.MANIFEST_CHANGED: Text(
-        "its static pod file on {node} was changed or moved", "{node} 上它的静态 Pod 清单被修改或移走了"
-    ),
+    Why.MANIFEST_CHANGED: Text("its file on {node} was changed or moved", "{node} 上它的清单文件被修改或移走了"),
     Why.FINISHED: Text("{by} cleared it away when the work ended", "运行结束后，{by} 清理了它"),
 }
 BYPASSES = {
@@ -88,7 +84,11 @@ BYPASSES = {
         "{pod} 指定了调度器 `{scheduler}`，而 kube-scheduler 没有同名的配置，所以不会处理它。",
     ),
     Situation.OWN_SCHEDULER: Text(
-        "Your `{scheduler}` chose {node} for {pod}.", "你的 `{scheduler}` 为 {pod} 选的是 {node}。"
+        "Your scheduler `{scheduler}` chose {node} for {pod}.", "你的调度器 `{scheduler}` 为 {pod} 选的是 {node}。"
+    ),
+    Situation.OWN_SCHEDULER_WAITS: Text(
+        "{pod} is left to your scheduler `{scheduler}`, which has chosen no node for it.",
+        "{pod} 由你的调度器 `{scheduler}` 负责，它还没有为这个 Pod 选择节点。",
     ),
     Situation.SCHEDULER_DOWN: Text(
         "{pod} has no node because kube-scheduler is not running.", "{pod} 没有分到节点，因为 kube-scheduler 没有运行。"
@@ -163,7 +163,7 @@ def headline(finding: Finding) -> Text:
 def story(finding: Finding) -> Iterator[Text]:
     """What has become of the pod, the latest first, down to how it was placed or why it was not."""
     pod = finding.pod
-    facts: dict[str, object] = {"pod": pod.name, "node": pod.node_name or Text("no node", "None（不选节点）")}
+    facts: dict[str, object] = {"pod": pod.name, "node": pod.node_name}
     if removal := finding.removal:
         cause = removal.cause if isinstance(removal.cause, Removal) else None
         why = REMOVALS[cause.why if cause else None].format(**facts, **(cause._asdict() if cause else {}))

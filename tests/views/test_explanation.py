@@ -68,7 +68,7 @@ HEADLINES = [
     (ONE + STOP + run(), "cannot start: the kubelet"),
     (ONE + run() + STOP + "sleep 100", r"evicted from node01 in 2\d\d s: .*unreachable:NoExecute` for only 300 s"),
     (ONE + run() + STOP + "sleep 400", "stuck Terminating.*300 s toleration"),
-    (ONE + run() + EVICT, r"gone, deleted at 09:00:\d\d \(\d+ s ago\): .*taint `a=b:NoExecute` on node01"),
+    (ONE + run() + EVICT, r"gone, deleted at 09:00:\d\d \(\d+ s ago\): .*tolerate `a=b:NoExecute` on node01"),
     (ONE + run() + "kubectl drain node01 --force --ignore-daemonsets", "gone.*Eviction API"),
     (run(cpu="3") + "kubectl delete pod p", "gone.*a command"),
     (FULL + run(cpu="1", priorityClassName="high"), "placed on node01: it made room by preempting low"),
@@ -189,5 +189,5 @@ def test_a_learners_plugin_and_scheduler_are_explained():
     cluster.sh(run() + run("yes", schedulerName="mine") + run("no", schedulerName="mine"))
     assert "200, came from Warmth." in str(cluster.explain("p"))
     assert "    node(s) were {too} warm" in str(cluster.explain("p"))
-    assert str(cluster.explain("yes")).startswith("Your `mine` chose c for yes.")
-    assert str(cluster.explain("no")).startswith("Your `mine` chose no node for no.")
+    assert str(cluster.explain("yes")).startswith("Your scheduler `mine` chose c for yes.")
+    assert str(cluster.explain("no")).startswith("no is left to your scheduler `mine`")
