@@ -94,10 +94,15 @@ class Work(Session):
         scripts = answer.removeprefix(HEADER).split(SEPARATOR)
         if len(scripts) > MOST_STEPS:
             raise LabError(TOO_LONG)
+        self.editor = lambda _: None
         for script in filter(str.strip, scripts):
-            self._add(script)
-            if self.shell.run(script, self.simulation, lambda _: None).returncode == EXHAUSTED:
+            steps, status = self.steps, super().run(script).returncode
+            if self.steps is steps:
+                self._add(script)
+            if status == EXHAUSTED and not answer.startswith(HEADER):  # a learner who was stopped once went on
                 raise LabError(TOO_LONG)
+        self.editor = None
+        self._undo.clear()
 
     def move_to(self, folder: Path) -> None:
         """Go on in the learner's folder after a replay in a scratch one, which spares the files they have."""

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from k8slab import course
 from k8slab.model.text import LabError, Lang, Text
-from k8slab.practice.answers import HEADER, Work, read_answer, save, unused
+from k8slab.practice.answers import HEADER, Work, mark, read_answer, save, unused
 from k8slab.practice.checks import Mark
 from k8slab.practice.exercise import Exercise
 from k8slab.practice.library import NO_SOLUTION, commentary
@@ -19,6 +19,8 @@ FILES = Text(
 )
 RESUMED = Text("Your earlier work has been restored.", "已恢复你之前的进度。")
 CANNOT_RESUME = Text("To start afresh, move `{path}` away.", "如果要重新开始，请把 `{path}` 移走。")
+TIME_UP = Text("The exam is over, so this was not saved.", "考试已经结束，这条命令不会计入答案。")
+NOT_SAVED = Text("Your answer could not be saved to {path}: {why}", "答案没能保存到 {path}：{why}")
 SOLVED = Text("Solved: {title}", "完成：{title}")
 NOT_YET = Text("Not yet: {title}", "还没完成：{title}")
 HINT = Text("Hint {number} of {count}: {hint}", "提示 {number}/{count}：{hint}")
@@ -33,7 +35,7 @@ def card(lang: Lang, title: Text, lines: Iterable[Text | str], tone: Tone = "inf
 
 
 def verdict(exercise: Exercise, marks: list[Mark], lang: Lang) -> Page:
-    solved = not any(mark.failure for mark in marks)
+    solved = not any(failure for _, failure in marks)
     title = (SOLVED if solved else NOT_YET).format(title=exercise.title)
     return card(lang, title, findings(marks, lang), "good" if solved else "warn")
 
@@ -69,11 +71,17 @@ class Attempt:
         return read_answer(self.path) if self.path.exists() else HEADER
 
     def save(self) -> None:
-        if time.time() < self.deadline and (answer := self.work.answer()) != self._saved:
-            if self.path.exists() and self._on_disk() != self._saved:  # another window's work, or an edit by hand
-                save(self._backup() / self.path.name, self._on_disk())
-            save(self.path, answer)
-            self._saved = answer
+        notes = self.work.simulation.api.notes  # shown beneath the command's output
+        if time.time() >= self.deadline:
+            notes.append(TIME_UP)
+        elif (answer := self.work.answer()) != self._saved:
+            try:
+                if self.path.exists() and self._on_disk() != self._saved:  # another window's work, or a hand edit
+                    save(self._backup() / self.path.name, self._on_disk())
+                save(self.path, answer)
+                self._saved = answer
+            except OSError as error:
+                notes.append(NOT_SAVED.format(path=self.path, why=error.strerror))
 
     def _backup(self) -> Path:
         return unused(self.home / "earlier" / self.exercise.id)
@@ -85,8 +93,10 @@ class Attempt:
         return card(self.lang, exercise.title, [exercise.story, *asked, files, *[RESUMED] * bool(self.work.steps)])
 
     def check(self) -> Page:
+        """Judge a replay, as `grade` will. Only a plugin, which is no part of a script, is judged where it runs."""
         self.save()
-        return verdict(self.exercise, self.work.judge(), self.lang)
+        marks = self.work.judge() if self.exercise.kind == "plugin" else mark(self.exercise, self.work.answer())
+        return verdict(self.exercise, marks, self.lang)
 
     def hint(self) -> Page:
         hints = self.exercise.hints

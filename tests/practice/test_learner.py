@@ -86,6 +86,15 @@ def test_no_work_is_ever_lost(home):
     assert "Not yet" in str(resumed.check()) and not resumed.path.exists()
 
 
+def test_a_failure_to_save_is_told_and_made_good(home):
+    attempt = Attempt(library.find("open-nodes"), home, "en")
+    (home / "answers").touch()
+    assert "could not be saved" in attempt.work.run("k run a --image=x").hint
+    (home / "answers").unlink()
+    attempt.work.run("k run b --image=x; a=x; while true; do a=$a$a; done")
+    assert state(Attempt(attempt.exercise, home, "en")) == state(attempt)
+
+
 def test_an_exercise_in_a_notebook(kernel):
     magic, variables = kernel()
     with pytest.raises(LabError, match="Start a task first"):
@@ -117,7 +126,7 @@ def test_an_exam_survives_a_restart_and_ends_on_time(kernel, tmp_path, monkeypat
     variables["cluster"].sh("k create deploy shop --image=nginx:1.27 --replicas=4")
     late = time.time() + 601
     monkeypatch.setattr(time, "time", lambda: late)
-    variables["cluster"].sh("k delete deploy shop\n" + library.find("zones-even").solution)
+    assert "is over" in variables["cluster"].sh("k delete deploy shop\n" + library.find("zones-even").solution).hint
     report = magic("exam 1")
     assert "7.5 of 11 points, 68%" in report and "Lesson 03: 4 of 4." in report and "Lesson 11: 3.5 of 7." in report
 
