@@ -2,11 +2,12 @@
 
 import io
 import sys
+import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from k8slab import course
+from k8slab import course, snapshots
 from k8slab.cluster import Cluster
 from k8slab.model.text import LANGUAGES, LabError, Text
 from k8slab.model.versions import VERSIONS
@@ -31,6 +32,32 @@ def shell(options: Namespace) -> int:
     return run_script(cluster, options.file) if options.file else repl(cluster)
 
 
+def why(options: Namespace) -> int:
+    from k8slab.real import take
+
+    asked: list[str] = []
+    if options.context is not None:
+        contents, asked = take(options.context)
+    elif options.snapshot == "-":
+        contents = snapshots.parse(sys.stdin.buffer.read(), "-")
+    else:
+        contents = snapshots.read(Path(options.snapshot))
+    cluster = Cluster._around(snapshots.restore(contents, VERSIONS.get(options.version), 0, asked), ".", options.lang)
+    print(cluster.explain(f"{options.namespace}/{options.pod}" if options.namespace else options.pod, options.node))
+    return 0
+
+
+def serve(options: Namespace) -> int:
+    from k8slab.repl import run_script
+
+    cluster = Cluster.kubeadm(version=options.version, lang=options.lang)
+    if options.script and (failure := run_script(cluster, options.script)):
+        return failure
+    print(cluster.serve(options.port), flush=True)
+    while True:
+        time.sleep(3600)  # until Ctrl-C
+
+
 def parser() -> ArgumentParser:
     top = ArgumentParser(prog="k8slab", description="A Kubernetes scheduling lab. Kubernetes 调度实验室。")
     commands = top.add_subparsers(required=True, metavar="COMMAND")
@@ -51,6 +78,20 @@ def parser() -> ArgumentParser:
     sub.add_argument("file", nargs="?", type=Path, help="a script to run instead 改为运行这个脚本")
     sub.add_argument("--version", choices=VERSIONS, default="1.34", help="Kubernetes version 版本")
     practice.add_to(sub, command)
+
+    sub = command(why, "explain a pod of a real cluster 解释真实集群里的一个 Pod")
+    sub.add_argument("pod", help="a pod or workload Pod 或工作负载的名称")
+    source = sub.add_mutually_exclusive_group(required=True)
+    source.add_argument("--snapshot", metavar="FILE", help="from kubectl get -A -o yaml; - is stdin 快照文件")
+    source.add_argument("--context", metavar="NAME", help="read it with your own kubectl 用你的 kubectl 读取")
+    sub.add_argument("-n", "--namespace", help="namespace 命名空间")
+    sub.add_argument("--node", help="why not this node? 为什么不是这个节点？")
+    sub.add_argument("--version", choices=VERSIONS, help="if not the snapshot's own 不按快照的版本时指定")
+
+    sub = command(serve, "an API for your own scheduler 供你自己的调度器访问的 API")
+    sub.add_argument("--port", type=int, default=8001, help="port 端口 (8001)")
+    sub.add_argument("--script", type=Path, help="sets the cluster up first 先用这个脚本布置集群")
+    sub.add_argument("--version", choices=VERSIONS, default="1.34", help="Kubernetes version 版本")
     return top
 
 

@@ -21,6 +21,7 @@ from k8slab.simulation import Simulation
 if TYPE_CHECKING:
     import networkx
 
+    from k8slab.proxy import Proxy
     from k8slab.views.explanation import Explanation
     from k8slab.views.instruments import Instruments
     from k8slab.views.panel import Panel
@@ -155,6 +156,13 @@ class Cluster:
         """Write a snapshot for `from_snapshot`: YAML, or JSON if the name ends in .json. It replaces only its own."""
         with self._session.speaking():
             snapshots.save(self._session.simulation, Path(path))
+
+    def serve(self, port: int = 8001) -> "Proxy":
+        """Answer real kubectl and an outside scheduler on this computer, as `kubectl proxy` would, until `.stop()`."""
+        from k8slab.proxy import Proxy
+
+        with self._session.speaking():
+            return Proxy(self._session, port)
 
     def fork(self) -> "Cluster":
         """An independent copy. Only the files in the working folder are shared."""

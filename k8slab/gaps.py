@@ -48,7 +48,11 @@ OTHER_SCHEDULER = Text(
     "The real cluster may run {name} by rules that a snapshot does not show. This answer follows the default ones.",
     "真实集群里的 {name} 可能另有规则，快照里看不到。这里按默认规则作答。",
 )
-REAL_VERDICT = Text("The cluster's own scheduler last said: {message}", "集群自己的调度器最近一次的说法是：{message}")
+DIFFERS = Text(
+    "That is from its last attempt. The cluster has changed since, or the snapshot lacks something: here, {ours}",
+    "这是上一次尝试的结果。之后集群已有变化，或者快照不完整。这里的结果是：{ours}",
+)
+FITS = Text("it fits.", "可以调度。")
 
 
 def survey(api: ApiServer, items: list[Manifest], release: str, asked: Iterable[str]) -> Origin:
@@ -106,9 +110,6 @@ def of_answer(api: ApiServer, pod: Pod, decision: Decision) -> Iterator[Text]:
         yield OTHER_VERSION.format(release=origin.release, name=api.version.name)
     if pod.scheduler_name != "default-scheduler" or any(p.static and p.containers and config_path(p) for p in pods):
         yield OTHER_SCHEDULER.format(name=pod.scheduler_name)
-    scheduled = pod.condition("PodScheduled")
-    if scheduled.get("reason") == "Unschedulable" and scheduled.get("message") not in (None, decision.message):
-        yield REAL_VERDICT.format(message=scheduled["message"])
 
 
 def of_command(api: ApiServer, changes: Iterable[Change]) -> Iterator[Text]:
@@ -123,6 +124,7 @@ def of_command(api: ApiServer, changes: Iterable[Change]) -> Iterator[Text]:
             owner = None if pod.static else pod.controller
             if owner and not api.store.controller_of(pod) and owner["kind"] not in {*WORTH_TAKING} - origin.absent:
                 yield NO_OWNER.format(kind=owner["kind"])
+            yield from absence(origin, ["RuntimeClass"] * ("runtimeClassName" in pod.spec))
         if isinstance(cause, Removal) and cause.why is Why.DRAINED:
             yield from absence(origin, ["PodDisruptionBudget"])
         if isinstance(cause, Decision) and origin.only_namespace:

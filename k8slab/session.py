@@ -4,8 +4,10 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from threading import RLock
 from typing import Any, NamedTuple
 
+from k8slab import gaps
 from k8slab.kubectl.terminal import Editor
 from k8slab.model.text import LabError, Lang, Text
 from k8slab.shell import Shell
@@ -60,10 +62,12 @@ class Session:
         self.steps = steps
         self.editor: Editor | None = None
         self.listeners: list[Callable[[], None]] = []  # called after each change
+        self.lock = RLock()  # the proxy's requests take turns with the learner's commands
         self._undo: deque[Checkpoint] = deque(maxlen=UNDO_DEPTH)
 
     def fork(self) -> "Session":
-        return Session(self.simulation.fork(), self.shell.fork(), self.lang, self.steps)
+        with self.lock:
+            return Session(self.simulation.fork(), self.shell.fork(), self.lang, self.steps)
 
     @property
     def namespace(self) -> str:
@@ -71,6 +75,10 @@ class Session:
 
     def run(self, script: str, stdin: str = "") -> Result:
         """Run shell text as one step."""
+        with self.lock:
+            return self._run(script, stdin)
+
+    def _run(self, script: str, stdin: str) -> Result:
         api = self.simulation.api
         api.notes.clear()
         step = Step(script, stdin, {}, api.clock.now, len(api.store.history))
@@ -84,28 +92,31 @@ class Session:
         except Exception as error:
             message = f"k8slab: {type(error).__name__}: {error}\n"
             return Result("", message, INTERNAL_ERROR, UNDONE.say(self.lang), (("stderr", message),))
+        api.notes += gaps.of_command(api, api.store.history[step.history_index :])
         hint = "\n".join(text.say(self.lang) for text in dict.fromkeys([*outcome.hints, *api.notes]))
         return Result(outcome.stdout, outcome.stderr, outcome.returncode, hint, tuple(outcome.chunks))
 
     @contextmanager
     def step(self, step: Step) -> Iterator[None]:
         """One undoable change. If it fails or is interrupted, the cluster is left as it was."""
-        before = self.checkpoint()
-        try:
-            yield
-        except BaseException:
-            self.simulation, self.shell, self.steps = before
-            raise
-        if self.simulation.differs_from(before.simulation) or self.shell.remembered != before.shell.remembered:
-            self._undo.append(before)
-            self.steps += (step,)
-            self._announce()
+        with self.lock:
+            before = self.checkpoint()
+            try:
+                yield
+            except BaseException:
+                self.simulation, self.shell, self.steps = before
+                raise
+            if self.simulation.differs_from(before.simulation) or self.shell.remembered != before.shell.remembered:
+                self._undo.append(before)
+                self.steps += (step,)
+                self._announce()
 
     @contextmanager
     def speaking(self) -> Iterator[None]:
         """Put any LabError into the learner's language."""
         try:
-            yield
+            with self.lock:
+                yield
         except LabError as error:
             raise LabError(*error.lines, lang=self.lang) from None
 
@@ -114,24 +125,26 @@ class Session:
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """Go to a checkpoint, which stays usable. This is itself a step that can be undone."""
-        self._undo.append(Checkpoint(self.simulation, self.shell, self.steps))
-        self.simulation, self.shell, self.steps = (
-            checkpoint.simulation.fork(),
-            checkpoint.shell.fork(),
-            checkpoint.steps,
-        )
-        self._announce()
+        with self.lock:
+            self._undo.append(Checkpoint(self.simulation, self.shell, self.steps))
+            self.simulation, self.shell, self.steps = (
+                checkpoint.simulation.fork(),
+                checkpoint.shell.fork(),
+                checkpoint.steps,
+            )
+            self._announce()
 
     @property
     def can_undo(self) -> bool:
         return bool(self._undo)
 
     def undo(self) -> bool:
-        if not self._undo:
-            return False
-        self.simulation, self.shell, self.steps = self._undo.pop()
-        self._announce()
-        return True
+        with self.lock:
+            if not self._undo:
+                return False
+            self.simulation, self.shell, self.steps = self._undo.pop()
+            self._announce()
+            return True
 
     def _announce(self) -> None:
         for listener in list(self.listeners):

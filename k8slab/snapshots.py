@@ -28,7 +28,8 @@ STATE = "k8slab/state"  # an annotation on the default namespace, for all that t
 NOT_AN_OBJECT = Text(
     "Item {number} of the snapshot is not a Kubernetes object: it needs a kind and a metadata.name. "
     "Did kubectl get `-o yaml` or `-o json`?",
-    "快照里的第 {number} 项不是 Kubernetes 对象：它必须有 kind 和 metadata.name。kubectl 加了 `-o yaml` 或 `-o json` 吗？",
+    "快照里的第 {number} 项不是 Kubernetes 对象：它必须有 kind 和 metadata.name。"
+    "kubectl 加了 `-o yaml` 或 `-o json` 吗？",
 )
 CANNOT_OPEN = Text("The snapshot {path} cannot be read: {why}", "无法读取快照 {path}：{why}")
 EMPTY = Text("it is empty", "内容为空")

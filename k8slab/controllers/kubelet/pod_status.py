@@ -32,7 +32,7 @@ def running(pod: Pod, now: str, address: str) -> Manifest:
         before = earlier.get(container["name"])
         if not before or pod.phase != "Running" or "waiting" in before.get("state", {}):
             return container_status(container, alive)
-        if before["image"] == container.get("image"):
+        if before["image"] == container.get("image", ""):
             return before
         return container_status(container, alive) | {"restartCount": before["restartCount"] + 1}
 

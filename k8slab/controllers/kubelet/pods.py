@@ -124,7 +124,7 @@ class Kubelet(MachineController):
 
     def keep_running(self, pod: Pod) -> None:
         now, statuses = self.clock.timestamp, pod.status.get("containerStatuses") or []
-        images = {container["name"]: container.get("image") for container in pod.containers}
+        images = {container["name"]: container.get("image", "") for container in pod.containers}
         if any(status["image"] != images.get(status["name"]) for status in statuses if status.get("imageID") == ""):
             self.api.set_status(pod, running(pod, now, pod.status.get("podIP", "")))  # after `kubectl set image`
         elif not pod.ready and all(c.get("ready") for c in statuses) and not pod.spec.get("readinessGates"):
