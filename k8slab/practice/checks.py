@@ -32,6 +32,7 @@ INCIDENTAL = ("annotations", "timeAdded", "creationTimestamp", "resourceVersion"
 MISSING = Text("`{name}` does not exist.", "`{name}` 不存在。")
 NONE = Text("Nothing was found for `{name}`.", "按 `{name}` 什么也没找到。")
 COUNT = Text("The count for `{name}` is {count}.", "`{name}` 现在的数量是 {count}。")
+POD_COUNT = Text("The number of pods of `{name}` is {count}.", "`{name}` 现在有 {count} 个 Pod。")
 VALUE = Text("`{name}` has `{field}: {value}`.", "`{name}` 现在是 `{field}: {value}`。")
 CHANGED = Text("`{name}` is not as it was at the start.", "`{name}` 和开始时不一样了。")
 RECREATED = Text("The original `{name}` is gone.", "原来的 `{name}` 已经没有了。")
@@ -111,7 +112,7 @@ class Scene:
         if check.count is None or not _meets(0, check.count):
             yield from (MISSING.format(name=missing) for missing in name.missing(self.store))
         if check.count is not None and not _meets(len(items), check.count):
-            yield COUNT.format(name=name, count=len(items))
+            yield (POD_COUNT if isinstance(check, PodCheck) else COUNT).format(name=name, count=len(items))
         if check.field:
             yield from [] if items else [NONE.format(name=name)]
             for item in items:
