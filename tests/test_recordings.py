@@ -29,7 +29,7 @@ def test_cases(path):
 
 def test_every_feature_and_theme_has_a_recording():
     recorded = [case for path in FOLDER.glob("*/*.jsonl.gz") for case in recordings.read(path)]
-    assert {name for case in recorded for name in case.get("features", [])} >= set(cases.FEATURES)
+    assert {name for case in recorded for name in case.get("features", [])} >= {*cases.FEATURES, "volumes", "profile"}
     assert {case.get("theme") for case in recorded} >= set(moves.THEMES)
 
 

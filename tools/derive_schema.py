@@ -22,7 +22,8 @@ POINTER_STRINGS = {
     "PersistentVolumeClaimSpec.storageClassName", "PodDNSConfigOption.value",
 }  # fmt: skip
 PLAIN_NUMBERS = {
-    "active", "availableReplicas", "count", "currentReplicas", "failed", "failureThreshold", "fullyLabeledReplicas",
+    "Event.count", "EventSeries.count",
+    "active", "availableReplicas", "currentReplicas", "failed", "failureThreshold", "fullyLabeledReplicas",
     "generation", "globalDefault", "healthCheckNodePort", "hostIPC", "hostNetwork", "hostPID", "hostPort",
     "initialDelaySeconds", "minReadySeconds", "nodePort", "numberAvailable", "numberUnavailable", "observedGeneration",
     "paused", "periodSeconds", "publishNotReadyAddresses", "readOnly", "readyReplicas", "stdin", "stdinOnce",

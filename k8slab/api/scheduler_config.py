@@ -86,10 +86,13 @@ class Setup(NamedTuple):
 def read(text: str | bytes, version: Version) -> dict[str, Setup]:
     """The profiles by schedulerName, or a LabError."""
     try:
-        given: object = next((document.value for document in documents.load(text)), {})
+        given, _, repeats = next(iter(documents.load(text)), documents.Document({}))
     except documents.DocumentError as error:
         why = error.message.removeprefix("error converting YAML to JSON: ")
         raise LabError(REFUSED.format(why=why), *(advice.text for advice in error.advice)) from None
+    if repeats:
+        where = repeats[0].text.en.partition(". ")[0]
+        refuse(f"strict decoding error: yaml: unmarshal errors: key already set in map ({where})")
     header = given if isinstance(given, dict) else {}
     refuse(
         *[f"Object '{field}' is missing" for field in ("Kind", "apiVersion") if field.replace("K", "k") not in header][
@@ -129,24 +132,23 @@ def strictly(given: object, root: str, where: str) -> Any:
         if type_ in TYPES and isinstance(value, dict | None):
             declared = TYPES[type_].split() + ["apiVersion", "kind"] * (type_ == root)
             fields = {name: of or "string" for name, _, of in (field.partition(":") for field in declared)}
-            items = sorted((value or {}).items())
-            unknown.extend(f'unknown field "{path[1:]}{"." * bool(path)}{n}"' for n, _ in items if n not in fields)
-            known = [(name, item) for name, item in items if name in fields and item is not None]
+            unknown.extend(f"{path}.{name}"[1:] for name in value or () if name not in fields)
+            known = [
+                (name, item) for name, item in sorted((value or {}).items()) if name in fields and item is not None
+            ]
             return {n: decode(item, fields[n], type_, f"{steps}.{n}", f"{path}.{n}") for n, item in known}
-        found, whole = JSON_TYPES.get(type(value), "object"), type_.startswith("int")
-        if not (
-            type_ in ("any", "!", found)
-            or (found == "number" and (type(value) is int if whole else type_ == "float32"))
-        ):
-            found += f" {value}" * (whole and found == "number")
+        found = JSON_TYPES.get(type(value), "object")
+        numbers = {int: ("int32", "int64", "float32"), float: ("float32",)}.get(type(value), ())
+        if type_ not in ("any", "!", found, *numbers):
+            found += f" {value}" * (type_.startswith("int") and found == "number")
             wanted = type_ if type_.islower() else "[]" * type_.startswith("[]") + "v1." + type_.lstrip("[]")
             refuse(f"{where}json: cannot unmarshal {found} into Go struct field {owner}{steps} of type {wanted}")
         return value
 
     decoded = decode(given, root, root, "", "")
     if unknown:
-        strict = "strict decoding error: "
-        refuse(strict + (where and where.replace(": ", f": {strict}")) + ", ".join(unknown))
+        strict, listed = "strict decoding error: ", ", ".join(f'unknown field "{path}"' for path in sorted(unknown))
+        refuse(strict + (where and where.replace(": ", f": {strict}")) + listed)
     return decoded
 
 

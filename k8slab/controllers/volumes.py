@@ -58,7 +58,7 @@ class VolumeController(Controller):
         elif policy == "Delete" and (PROVISIONED_BY in volume.annotations or (path or "").startswith("/tmp/")):
             self.api.delete(volume)
         elif policy == "Delete":
-            why = f'error getting deleter volume plugin for volume "{volume.name}": no deletable volume plugin matched'
+            why = f'error getting deleter volume plugin for volume "{volume.name}": no volume plugin matched'
             why = f"host_path deleter only supports /tmp/.+ but received provided {path}" if path else why
             self.set_phase(volume, "Failed", why)
             self.tell(volume, "Warning", "VolumeFailedDelete", why)
@@ -88,7 +88,8 @@ class VolumeController(Controller):
         name = class_name(claim)
         storage_class = self.store.find("StorageClass", name)
         delayed = volumes.waits_for_pod(storage_class)
-        found = [v for v in volumes.candidates(claim, self.store.all(VOLUME)) if not delayed or "claimRef" in v.spec]
+        fitting = [volume for volume in self.store.all(VOLUME) if not volumes.mismatch(volume, claim)]
+        found = [v for v in volumes.candidates(claim, fitting) if not delayed or "claimRef" in v.spec]
         if found:
             self.bind(claim, min(found, key=lambda volume: len(volume.spec["accessModes"])))
         elif not name and (spec := default_storage_class(self.store, claim.spec)) != claim.spec:

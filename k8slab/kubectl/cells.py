@@ -145,3 +145,7 @@ def _init_status(pod: Resource) -> str:
             trouble = _trouble(status).removeprefix("PodInitializing")
             return f"Init:{trouble}" if trouble else f"Init:{done}/{len(pod.spec.get('initContainers') or ())}"
     return ""
+
+
+def claim_capacity(item: Resource) -> str:
+    return str(item.status.get("capacity", {}).get("storage", "0")) if item.spec.get("volumeName") else ""

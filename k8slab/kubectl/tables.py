@@ -222,7 +222,7 @@ TABLES: dict[str, tuple[Column, ...]] = {
         _of("CLAIM", cells.claim), *CLASSES, _field("REASON", "status.reason"), AGE, VOLUME_MODE),
     "PersistentVolumeClaim": (
         NAME, _of("STATUS", cells.phase), _field("VOLUME", "spec.volumeName"),
-        _field("CAPACITY", "status.capacity.storage"),
+        _of("CAPACITY", cells.claim_capacity),
         _field("ACCESS MODES", "status.accessModes", [], cells.access_modes), *CLASSES, AGE, VOLUME_MODE),
     "StorageClass": (
         _of("NAME", lambda item: item.name + " (default)" * cells.is_default_class(item)),

@@ -71,10 +71,11 @@ def mismatch(volume: Resource, claim: Resource) -> str | None:
 
 def candidates(claim: Resource, volumes: Iterable[Resource]) -> list[Resource]:
     """The volumes that the claim could take, smallest first. One that is reserved for it excludes the others."""
-    fitting = sorted((volume for volume in volumes if not mismatch(volume, claim)), key=size)
+    faults = {volume: mismatch(volume, claim) for volume in sorted(volumes, key=size)}
+    reserved = [v for v in faults if reserved_for(v, claim) and faults[v] in (None, "incompatible accessMode")]
     selector = Selector.parse(claim.spec.get("selector", {}))
-    free = [v for v in fitting if "claimRef" not in v.spec and v.status.get("phase") == "Available"]
-    return [v for v in fitting if reserved_for(v, claim)][:1] or [v for v in free if selector.matches(v.labels)]
+    free = [v for v in faults if not faults[v] and "claimRef" not in v.spec and v.status.get("phase") == "Available"]
+    return reserved[:1] or [v for v in free if selector.matches(v.labels)]
 
 
 def allowed_topologies(storage_class: Resource) -> list[list[Manifest]]:

@@ -20,6 +20,7 @@ def profile_from(setup: Setup) -> Profile:
         filters=(*on["filter"], *muted),
         scorers=tuple((p, setup.weights[p.__name__]) for p in on["score"] if p.score is not Plugin.score),
         args=setup.args,
+        pre_filter_order=tuple(setup.plugins["preFilter"]),
         post_filters=tuple(setup.plugins["postFilter"]),
         honors_gates="SchedulingGates" in setup.plugins["preEnqueue"],
         percentage_of_nodes_to_score=setup.percentage,

@@ -53,14 +53,13 @@ def schedule(pod: Pod, cluster: Snapshot, profile: Profile, chance: Random, star
 
 def prepare_filters(pod: Pod, cluster: Snapshot, profile: Profile) -> tuple[list[Plugin], Verdict | None]:
     """PreFilter: the plugins that have something to check, and the verdict of one that refuses the pod outright."""
-    filters = []
-    for kind in profile.filters:
-        plugin = profile.start(kind, cluster)
+    filters = [profile.start(kind, cluster) for kind in profile.filters]
+    for plugin in sorted(filters, key=profile.turn_to_pre_filter):
         answer = plugin.pre_filter(pod)
         if isinstance(answer, Rejection):
             return [plugin], Verdict(plugin.name, answer)
-        if answer is not SKIP:
-            filters.append(plugin)
+        if answer is SKIP:
+            filters.remove(plugin)
     return filters, None
 
 

@@ -67,6 +67,8 @@ def choose_victims(pod: Pod, cluster: Snapshot, node: NodeInfo, check: Check) ->
         if check(trial):
             trial.remove(other)
             victims.append(other)
+    if not victims:  # a PreFilter left the node out, and no filter minds it
+        return Rejection(f'expected at least one victim pod on node "{node.name}"')
     if cluster.version.sorts_victims:
         victims.sort(key=importance)
     return Preemption(node.name, tuple(victims), sum(victim in protected for victim in victims))

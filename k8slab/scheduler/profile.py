@@ -50,6 +50,7 @@ class Profile:
     post_filters: tuple[str, ...] = ("DynamicResources", "DefaultPreemption")  # run when no node is feasible
     honors_gates: bool = True  # SchedulingGates
     percentage_of_nodes_to_score: int = 0  # 0 adapts to the size of the cluster
+    pre_filter_order: tuple[str, ...] = ()  # where it may differ from the order of `filters`
     added: tuple[tuple[type[Plugin], int], ...] = ()  # the learner's own, which outlast a new configuration
 
     @property
@@ -71,6 +72,9 @@ class Profile:
         if plugin.score is not Plugin.score:
             scorers += ((plugin, weight),)
         return replace(self, filters=filters, scorers=scorers)
+
+    def turn_to_pre_filter(self, plugin: Plugin) -> int:
+        return (*self.pre_filter_order, plugin.name).index(plugin.name)
 
     def start(self, plugin: type[Plugin], cluster: Snapshot) -> Plugin:
         return plugin(cluster, self.args.get(plugin.__name__, {}))

@@ -1,6 +1,7 @@
 """Compare k8slab with real Kubernetes. K8SLAB_KUBERNETES names a folder that holds 1.34/bin and 1.29/bin.
 
 python -m tests.conformance decisions --count 2000 --seed 7     play on both sides and compare
+python -m tests.conformance extras --count 300                  decisions with volumes and configured profiles
 python -m tests.conformance sequences --version 1.29 --first 12 --count 1 --seed 7     one case again
 python -m tests.conformance sequences --count 200 --record runs.jsonl     only record, adding to the file
 python -m tests.conformance compare runs.jsonl --case 12        needs no Kubernetes

@@ -1,14 +1,17 @@
 """Single scheduling decisions: verdicts, scores, the message and the preemption."""
 
 import itertools
+import json
 import queue
 import re
+import time
+from contextlib import suppress
 
 from tests.conformance import cases
-from tests.conformance.plane import Plane, manifest, url, url_of, wait_until
+from tests.conformance.plane import Plane, Refused, manifest, url, url_of, wait_until
 
 # Verbose in these files only: -v=10 everywhere would log every request's body.
-LOGGING = "--vmodule=schedule_one=10,default_preemption=5,eventhandlers=3"
+LOGGING = "--vmodule=schedule_one=10,default_preemption=5,eventhandlers=3,binder=4"
 SCORE = r'"Plugin scored node for pod".* pod="{pod}" plugin="(\w+)" node="(\S+)" score=(-?\d+)'
 VICTIM = r'"Pod is a potential preemption victim on node".* pod="(\S+)" node="{node}"'
 
@@ -24,7 +27,10 @@ def record(version, seed, numbers, configuration=None):
 def differences(case):
     from k8slab import Cluster
 
-    got = Cluster.from_snapshot(case["objects"], version=case["version"]).explain(case["pod"]).to_dict()
+    cluster = Cluster.from_snapshot(case["objects"], version=case["version"])
+    if "configuration" in case:  # configure_scheduler would also let the controllers run
+        cluster._session.simulation.configure(json.dumps(case["configuration"]))
+    got = cluster.explain(case["pod"]).to_dict()
     preemption = got["preemption"]
     nodes = sorted(item["metadata"]["name"] for item in case["objects"] if item["kind"] == "Node")
     answer = {
@@ -61,9 +67,9 @@ class Stage:
         # A name of its own keeps earlier pods' log lines and retries apart.
         pod = pod | {"metadata": pod["metadata"] | {"name": f"probe-{next(self.serial)}"}}
         uid = self.plane.create(pod)["metadata"]["uid"]
-        tried = self._next_change(lambda each: each["metadata"]["uid"] == uid and each["status"].get("conditions"))
-        self.text += self.log.read()
         key, scores = "{namespace}/{name}".format(**pod["metadata"]), {}
+        tried = wait_until(lambda: self._outcome(uid, key), key)
+        self.text += self.log.read()
         for plugin, node, score in re.findall(SCORE.format(pod=key), self.text):
             scores.setdefault(node, {}).update({plugin: int(score)} if int(score) else {})
         bound, nominated = tried["spec"].get("nodeName"), tried["status"].get("nominatedNodeName")
@@ -75,8 +81,10 @@ class Stage:
             for victim in victims:  # they are deleted in the background, which must not reach into the next case
                 path = url("Pod", *victim.split("/"))
                 wait_until(lambda path=path: "deletionTimestamp" in self.plane.call("GET", path)["metadata"], path)
-        self.intact = not preemption
+        self.intact = not preemption and "metadata" in tried
         self.plane.call("DELETE", url_of(pod), {"gracePeriodSeconds": 0})
+        if "metadata" not in tried:  # the scheduler holds its place until it gives up on the volumes
+            self._logged("Pod doesn't exist in informer cache", key)
         return {
             "feasible": sorted(scores or [bound]) if bound else [],
             "scores": dict(sorted(scores.items())) if bound else {},
@@ -84,10 +92,14 @@ class Stage:
             "preemption": preemption,
         }
 
-    def _next_change(self, wanted):
-        while not wanted(pod := self.changes.get(timeout=180)):
-            pass
-        return pod
+    def _outcome(self, uid, key):
+        """The pod once it has been tried. One that waits for volumes to be bound shows its node only in the log."""
+        while not self.changes.empty():
+            if (pod := self.changes.get())["metadata"]["uid"] == uid and pod["status"].get("conditions"):
+                return pod
+        self.text += self.log.read()
+        waiting = re.search(rf'"BindPodVolumes".* pod="{key}" node="(\S+)"', self.text)
+        return waiting and {"spec": {"nodeName": waiting[1]}, "status": {}}
 
     def _logged(self, event, name):
         def found():
@@ -110,6 +122,9 @@ class Stage:
         for item in self.objects:
             if item["kind"] not in ("Pod", "Namespace"):
                 self.plane.call("DELETE", url_of(item))
+            if item["kind"].startswith("PersistentVolume"):
+                with suppress(Refused):
+                    self.plane.call("PATCH", url_of(item), {"metadata": {"finalizers": None}})
         self.objects = objects
         # A pod's start time matters only to preemption, and writing it doubles the requests.
         ranked = any(item["kind"] == "PriorityClass" for item in objects)
@@ -125,3 +140,5 @@ class Stage:
         for item in objects:
             if item["kind"] == "Node":
                 self._logged("Add event for node", item["metadata"]["name"])
+        if any(item["kind"] == "StorageClass" for item in objects):
+            time.sleep(0.3)  # the scheduler logs nothing when it hears of storage

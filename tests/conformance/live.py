@@ -16,7 +16,7 @@ from pathlib import Path
 from tests.conformance.plane import Plane, Refused, manifest, url, url_of
 
 OBSERVING = ("Deployment", "ReplicaSet", "DaemonSet", "StatefulSet", "PodDisruptionBudget")
-WATCHED = ("Pod", "Node", "Namespace", "Job", "ResourceQuota", *OBSERVING)
+WATCHED = ("Pod", "Node", "Namespace", "Job", "ResourceQuota", "PersistentVolume", "PersistentVolumeClaim", *OBSERVING)
 QUIET_LOOKS, LOOK_SECONDS, SETTLE_LIMIT = 5, 0.04, 60
 CLIENT_CHATTER = r"(?m)^I\d{4} .* reflector\.go.*\n"  # logged, or not, as a watch happens to end
 SSH = """ssh() {  # ssh NODE [sudo] systemctl stop|start kubelet
@@ -46,8 +46,8 @@ def kubeadm_node(name, control_plane, kubelet_version):
 
 
 @contextmanager
-def cluster(version, controllers="*", configuration=None):
-    with Plane(version, controllers, configuration) as plane:
+def cluster(version, controllers="*", configuration=None, scheduler_flags=()):
+    with Plane(version, controllers, configuration, scheduler_flags) as plane:
         home = plane.folder / "work"
         home.mkdir()
         env = {

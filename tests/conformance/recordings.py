@@ -4,9 +4,9 @@ import gzip
 import json
 import re
 
-from tests.conformance import decisions, sequences
+from tests.conformance import decisions, extras, sequences
 
-SUITES = {"decisions": decisions, "sequences": sequences}
+SUITES = {"decisions": decisions, "extras": extras, "sequences": sequences}
 
 
 def open_text(path, mode):

@@ -5,8 +5,9 @@ import json
 import pytest
 
 from k8slab import Cluster, LabError, Plugin, Rejection
+from tests.conformance import configurations
+from tests.conformance.configurations import HEADER
 
-HEADER = "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\n"
 PACKER = """profiles:
 - schedulerName: default-scheduler
 - schedulerName: packer  # 装箱
@@ -53,15 +54,30 @@ def test_a_profile_takes_up_the_pods_that_name_it_and_can_be_undone(cluster, tmp
     ("source", "said"),
     [
         ("missing.yaml", "missing.yaml cannot be read"),
+        (HEADER + "profiles: []\nprofiles: []", "already set in map"),
+        (HEADER.replace("v1", "v1beta3"), "is registered for version"),
         (HEADER + "extenders: [{urlPrefix: x}]", "does not model `extenders`"),
         (HEADER + "profiles: [{pluginConfig: [{name: NodeAffinity, args: {addedAffinity: {a: 1}}}]}]", "addedAffinity"),
         (HEADER + "profiles: [{plugins: {preScore: {disabled: [{name: '*'}]}}}]", "off at `preScore`"),
     ],
 )
-def test_what_is_not_modelled_is_refused(cluster, source, said):
+def test_what_cannot_be_used_is_refused(cluster, source, said):
     with pytest.raises(LabError, match=said):
         cluster.configure_scheduler(source)
     assert not cluster.undo()
+
+
+@pytest.mark.parametrize("version", ["1.34", "1.29"])
+def test_files_are_refused_in_the_real_words(version):
+    cluster, rows = Cluster.kubeadm(version=version), [row for row in configurations.read() if version in row]
+
+    def refusal(body):
+        try:
+            return cluster.configure_scheduler(HEADER + body)
+        except LabError as error:
+            return error.lines[0].en.partition(": ")[2]
+
+    assert [refusal(row["body"]) for row in rows] == [row[version] for row in rows]
 
 
 def test_the_static_pod_reads_its_file_only_when_it_starts(cluster):
@@ -124,8 +140,10 @@ def test_an_own_scheduler_ignores_filters_and_needs_no_kube_scheduler(cluster):
         cluster.add_scheduler("mine", lambda pod, nodes: "nowhere")
     cluster.add_scheduler("mine", lambda pod, nodes: next((n for n in nodes if "go" in n.labels), None))
     assert node_of(cluster, "web") == ""
+    assert "has chosen no node" in str(cluster.explain("web"))
     cluster.sh("kubectl label node controlplane go=yes")
-    assert "placed on controlplane by your scheduler `mine`" in str(cluster.explain("web"))
+    assert node_of(cluster, "web") == "controlplane"
+    assert "`mine`" in str(cluster.explain("web")).splitlines()[0]
 
 
 def test_listing_and_binding_with_the_shell_alone(cluster):

@@ -1,5 +1,7 @@
 """What the recordings cannot show, because the real side has no provisioner and no kubelet."""
 
+import json
+
 import pytest
 
 from k8slab import Cluster
@@ -50,7 +52,7 @@ def test_an_immediate_volume_can_strand_the_pod(cluster):
     only_a = f"allowedTopologies: [{{matchLabelExpressions: [{{key: {ZONE}, values: [a]}}]}}]"
     apply(cluster, CLASS % only_a, CLAIM, POD % ("web", f"nodeSelector: {{{ZONE}: b}}"))
     assert cluster.explain("web").to_dict()["rejected"]["node02"]["plugin"] == "VolumeBinding"
-    assert "claim data is bound to volume pvc-" in str(cluster.explain("web"))
+    assert "PVC data" in str(cluster.explain("web"))
 
 
 def test_the_kubelet_waits_for_the_claim(cluster):
@@ -74,3 +76,13 @@ def test_a_stateful_pod_on_a_dead_node_is_not_replaced_and_then_waits_for_its_zo
     assert status(cluster, "db-0") == "Terminating"
     cluster.sh("kubectl delete pod db-0 --force")
     assert "didn't match PersistentVolume's node affinity" in cluster.explain("db-0").to_dict()["message"]
+
+
+def test_a_snapshot_without_revisions_does_not_roll(cluster):
+    apply(cluster, LATE, SET)
+    saved = json.dumps(json.loads(cluster.sh("kubectl get nodes,sts,pods,pvc,pv,sc -o json").stdout)["items"])
+    revision = cluster.sh("kubectl get sts db -o jsonpath='{.status.updateRevision}'").stdout
+    restored = Cluster.from_snapshot(json.loads(saved.replace(revision, "db-foreign")))
+    restored.advance(10)
+    uid = "kubectl get pod db-0 -o jsonpath='{.metadata.uid}'"
+    assert restored.sh(uid).stdout == cluster.sh(uid).stdout

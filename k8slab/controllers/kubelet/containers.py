@@ -15,6 +15,7 @@ from k8slab.model.text import LabError, Text
 from k8slab.model.versions import Version
 
 COMPONENTS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler")
+REMOVED_FLAGS = ("--scheduler-name", "--policy-config-file", "--port")  # older tutorials still show them
 SHELL_IMAGES = re.compile(r"(.*/)?(busybox|alpine|ubuntu|debian|bash|perl|hello-world)(:.*)?")
 QUICK = {"cat", "date", "echo", "env", "exit", "false", "hostname", "ls", "perl", "printenv", "printf", "true", "uname"}
 SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -83,6 +84,9 @@ def config_path(pod: Pod) -> str | None:
 
 
 def config_error(pod: Pod, files: Mapping[str, str], version: Version) -> tuple[Text, ...]:
+    flags = [word.partition("=")[0] for word in pod.spec["containers"][0].get("command", ())]
+    if component_of(pod) == "kube-scheduler" and (removed := [flag for flag in flags if flag in REMOVED_FLAGS]):
+        return (scheduler_config.REFUSED.format(why=f"unknown flag: {removed[0]}"),)
     if (path := config_path(pod)) is None:
         return ()
     if path not in files:

@@ -29,9 +29,11 @@ STILL_ANSWERING = Text(
 )
 MORE_IN_REAL_LIFE = Text(
     "A real kube-scheduler also needs {path} mounted into its pod (a hostPath volume), and in that file "
-    "`clientConnection.kubeconfig: /etc/kubernetes/scheduler.conf`. k8slab does without.",
+    "`clientConnection.kubeconfig: /etc/kubernetes/scheduler.conf`; a second one needs "
+    "`leaderElection.leaderElect: false` too. k8slab does without.",
     "真实的 kube-scheduler 还需要把 {path} 挂载进 Pod（hostPath 卷），并在该文件里写上 "
-    "`clientConnection.kubeconfig: /etc/kubernetes/scheduler.conf`。k8slab 不作此要求。",
+    "`clientConnection.kubeconfig: /etc/kubernetes/scheduler.conf`；第二个调度器还要设置 "
+    "`leaderElection.leaderElect: false`。k8slab 不作这些要求。",
 )
 
 
@@ -97,7 +99,8 @@ class StaticPods(MachineController):
         if component_of(pod) == "kube-scheduler":
             self.started[identity] = files[path] if path else ""
             mounts = [mount.get("mountPath", "") for mount in pod.containers[0].get("volumeMounts", ())]
-            if path and not (path.startswith(tuple(mounts)) and "kubeconfig" in files[path]):
+            alone = len(set(self.started.values())) == 1 or (path and "leaderElection" in files[path])
+            if path and not (path.startswith(tuple(mounts)) and "kubeconfig" in files[path] and alone):
                 self.api.notes.append(MORE_IN_REAL_LIFE.format(path=path))
         return True
 

@@ -72,7 +72,8 @@ def claim(item: Resource, api: ApiServer) -> Lines:
     yield _status(item, api)
     yield from fields(item.spec, "Volume=volumeName")
     yield from parts.tags(item)
-    yield from fields(item, "Finalizers=metadata.finalizers|[]; Capacity=status.capacity.storage")
+    yield from fields(item, "Finalizers=metadata.finalizers|[]")
+    yield f"Capacity:\t{cells.claim_capacity(item)}"
     yield f"Access Modes:\t{cells.access_modes(at(item, 'status.accessModes', []))}"
     yield from fields(item.spec, "VolumeMode=volumeMode?")
     users = (

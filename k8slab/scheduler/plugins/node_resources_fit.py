@@ -30,7 +30,9 @@ class NodeResourcesFit(Plugin):
     def pre_score(self, pod: Pod, nodes: list[NodeInfo]) -> None:
         strategy = self.args.get("scoringStrategy", {})
         self.strategy = strategy.get("type", "LeastAllocated")
-        self.shape = strategy.get("requestedToCapacityRatio", {}).get("shape", ())
+        self.shape = (
+            strategy["requestedToCapacityRatio"]["shape"] if self.strategy == "RequestedToCapacityRatio" else ()
+        )
         self.resources: list[tuple[str, int, int]] = [
             (name, resource.get("weight") or 1, pod.scoring_requests.get(name, 0))
             for resource in strategy.get("resources") or CPU_AND_MEMORY

@@ -34,6 +34,8 @@ class VolumeBinding(Plugin):
         if self.cluster.version.volumes_name_nodes and all(self.bound.values()):
             pins = [names for volume in self.bound.values() if volume and (names := hostnames(volume))]
             self.only_nodes = set.intersection(*pins) if pins else None
+        if self.only_nodes == set():
+            return Rejection("node(s) didn't satisfy plugin VolumeBinding", resolvable=True)
         return None if claims else SKIP
 
     def filter(self, pod: Pod, node: NodeInfo) -> Rejection | None:

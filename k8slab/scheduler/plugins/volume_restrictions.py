@@ -20,19 +20,21 @@ class VolumeRestrictions(Plugin):
                 return ClaimUnusable(name, None, "not found")
             if "ReadWriteOncePod" in claim.spec.get("accessModes", ()):
                 self.exclusive.append(claim)
-        self.users = [o for n in self.cluster.nodes for o in n.pods if claim_names(o)] if self.exclusive else []
-        return None if self.exclusive or disks(pod) else SKIP
+        uses = [use for node in self.cluster.nodes for use in self.uses(node)] if self.exclusive else []
+        self.held = [use for use in uses if use.holder.namespace == pod.namespace]
+        return None if self.held or disks(pod) else SKIP
 
     def filter(self, pod: Pod, node: NodeInfo) -> Rejection | None:
         for disk, shareable in disks(pod).items():
             for other in node.pods:
                 if disk in disks(other) and not (shareable and disks(other)[disk]):
                     return DiskInUse(disk[1], other)
-        for claim in self.exclusive:
-            for other in [*node.pods, *(user for user in self.users if user.node_name != node.name)]:
-                if other.namespace == claim.namespace and claim.name in claim_names(other):
-                    return ClaimInUse(claim, other)
-        return None
+        preempted = len(self.uses(self.cluster.by_name[node.name])) - len(self.uses(node))
+        return self.held[0] if len({use.claim for use in self.held}) > max(0, preempted) else None
+
+    def uses(self, node: NodeInfo) -> list[ClaimInUse]:
+        """By name alone: that is how kube-scheduler counts them when it tries a node with pods taken off."""
+        return [ClaimInUse(c, other) for c in self.exclusive for other in node.pods if c.name in claim_names(other)]
 
 
 def disks(pod: Pod) -> dict[tuple[str, str], bool]:
