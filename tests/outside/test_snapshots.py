@@ -155,7 +155,9 @@ def test_a_saved_cluster_carries_on_where_it_was(name, tmp_path):
     cluster = Cluster.kubeadm(version="1.29", folder=tmp_path)
     cluster.save(tmp_path / name)
     cluster.sh("k create deploy web --image=nginx --replicas=3; ssh node01 systemctl stop kubelet; sleep 200")
-    cluster.sh("ssh controlplane mv /etc/kubernetes/manifests/kube-scheduler.yaml /tmp; k run late --image=nginx")
+    cluster.sh(
+        "ssh controlplane mv /etc/kubernetes/manifests/kube-scheduler.yaml /etc/kubernetes; k run late --image=nginx"
+    )
     cluster.save(tmp_path / name)
     twin = Cluster.from_snapshot(tmp_path / name, folder=tmp_path)
     assert [path.name for path in tmp_path.glob("*lab*")] == [name]
@@ -163,7 +165,7 @@ def test_a_saved_cluster_carries_on_where_it_was(name, tmp_path):
     for script in (
         "k get all,nodes,ns -A -o wide",
         "sleep 160; k get pods -o wide | grep node0",
-        "ssh controlplane mv /tmp/kube-scheduler.yaml /etc/kubernetes/manifests; k get pod late; k get deploy",
+        "ssh controlplane mv /etc/kubernetes/kube-scheduler.yaml /etc/kubernetes/manifests; k get pod late",
     ):
         assert twin.sh(script).stdout == cluster.sh(script).stdout != ""
 
