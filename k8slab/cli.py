@@ -42,7 +42,8 @@ def why(options: Namespace) -> int:
         contents = snapshots.parse(sys.stdin.buffer.read(), "-")
     else:
         contents = snapshots.read(Path(options.snapshot))
-    cluster = Cluster._around(snapshots.restore(contents, VERSIONS.get(options.version), 0, asked), ".", options.lang)
+    version = VERSIONS.get(options.version) or snapshots.nearest_version(contents)
+    cluster = Cluster._around(snapshots.restore(contents, version, 0, asked), ".", options.lang)
     print(cluster.explain(f"{options.namespace}/{options.pod}" if options.namespace else options.pod, options.node))
     return 0
 

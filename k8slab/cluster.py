@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from k8slab.views.explanation import Explanation
     from k8slab.views.instruments import Instruments
     from k8slab.views.panel import Panel
-    from k8slab.views.picture import Picture
+    from k8slab.views.plot import Picture
 
 NOT_ONE_OF = Text("{name} must be one of {options}, not {given}.", "{name} 只能是 {options} 之一，不能是 {given}。")
 BAD_NODES = Text("Those nodes cannot be created: {why}", "无法创建这些节点：{why}")
@@ -84,7 +84,7 @@ class Cluster:
     ) -> "Cluster":
         """A cluster from a YAML or JSON file, or a list of manifests. Nothing runs until a command or `advance`.
 
-        With no `version`, it is the one that the snapshot shows, or else "1.34".
+        `version` is "1.34" unless you give another, or the file is one that `save` wrote from another.
         """
         language = _language(lang)
         try:

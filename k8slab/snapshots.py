@@ -25,6 +25,10 @@ from k8slab.model.versions import VERSIONS, Version
 from k8slab.simulation import Simulation
 
 STATE = "k8slab/state"  # an annotation on the default namespace, for all that the API does not show
+FORMAT = 1  # of that annotation
+LATER_FORMAT = Text(
+    "a later release of k8slab saved it. Upgrade k8slab.", "它是更新版本的 k8slab 保存的，请升级 k8slab。"
+)
 NOT_AN_OBJECT = Text(
     "Item {number} of the snapshot is not a Kubernetes object: it needs a kind and a metadata.name. "
     "Did kubectl get `-o yaml` or `-o json`?",
@@ -81,6 +85,7 @@ def save(simulation: Simulation, path: Path) -> None:
 
 def state_of(simulation: Simulation) -> Manifest:
     return {
+        "format": FORMAT,
         "version": simulation.api.version.name,
         "time": simulation.api.clock.now,
         "origin": simulation.api.origin and simulation.api.origin._asdict(),
@@ -119,10 +124,11 @@ def restore(contents: Iterable[object], version: Version | None, seed: int, aske
     items = [item for item in objects_in(contents) if is_known(item)]
     try:
         state = next((json.loads(text) for item in items if (text := at(item, "metadata", "annotations", STATE))), None)
+        if state and state["format"] > FORMAT:
+            raise LabError(CANNOT_OPEN.format(path="", why=LATER_FORMAT))
         saved_as = state and VERSIONS[state["version"]]
         release = newest_kubelet(items)
-        nearest = next((VERSIONS[name] for name in sorted(VERSIONS) if release and name >= release), None)
-        api = ApiServer(version or saved_as or nearest or VERSIONS[max(VERSIONS)], seed, time_of(items))
+        api = ApiServer(version or saved_as or VERSIONS["1.34"], seed, time_of(items))
         load(api, items, seed)
         if state:
             return resume(api, state)
@@ -189,6 +195,11 @@ def at(value: Any, *path: str) -> Any:
     for name in path:
         value = value.get(name) if isinstance(value, dict) else None
     return value
+
+
+def nearest_version(contents: Iterable[object]) -> Version | None:
+    release = newest_kubelet(list(objects_in(contents)))
+    return next((VERSIONS[name] for name in sorted(VERSIONS) if release and name >= release), None)
 
 
 def newest_kubelet(items: list[Manifest]) -> str:

@@ -19,6 +19,7 @@ PRACTICE_LINKS = Text(
     "- [Endless drills](../../exercises/en/drills.ipynb) and a [mock exam](../../exercises/en/exam.ipynb)",
     "- [无限题库](../../exercises/zh/drills.ipynb)和[模拟考试](../../exercises/zh/exam.ipynb)",
 )
+ANCHOR = Text("Lesson-{n}", "第-{n}-课")
 NEXT = Text("Next: ", "下一课：")
 OTHER_EDITION = Text("[中文](../zh/{file})", "[English](../en/{file})")
 
@@ -93,7 +94,9 @@ def links(source: Path, lang: Lang, *, closing: bool) -> str:
     parts = []
     if closing and source in lessons:
         if number := int(source.stem[:2]):
-            parts.append(f"[{PRACTISE.say(lang)}](../../exercises/{lang}/{workbook_of(number)})")
+            parts.append(
+                f"[{PRACTISE.say(lang)}](../../exercises/{lang}/{workbook_of(number)}#{ANCHOR.format(n=source.stem[:2]).say(lang)})"
+            )
         for following in lessons[lessons.index(source) + 1 :][:1]:
             parts.append(f"[{NEXT.say(lang)}{title(following, lang)}]({following.stem}.ipynb)")
     if source != lessons[0]:

@@ -144,11 +144,12 @@ class WorkloadController(Controller):
         """Whether to sit out an endless loop. It resumes just before the command ends, which leaves it in mid-round."""
         run, count, taint = self.table("lost").get(owner.uid, (None, 0, None))
         resume = self.clock.run_end - 0.5
-        if run != self.clock.run_start or count < LOOP_ROUNDS * replicas or self.clock.now >= resume:
+        resumed = self.clock.now >= resume
+        if run != self.clock.run_start or count < (LOOP_ROUNDS + resumed) * max(1, replicas):
             return False
         note = EVICTION_LOOP if taint else REJECTION_LOOP
         self.api.notes.append(note.format(owner=f"{owner.kind} {owner.name}", taint=taint))
-        self.wake(owner.key, at=resume, busy=True)
+        self.wake(owner.key, at=resume + resumed, busy=True)
         return True
 
 

@@ -10,7 +10,7 @@ from k8slab.api.server import ApiServer
 from k8slab.api.store import Change
 from k8slab.model.pod import Pod
 from k8slab.model.removal import Removal, Why
-from k8slab.model.resource import Key, changed, with_condition
+from k8slab.model.resource import Key, Labels, changed, with_condition
 from k8slab.scheduler.cycle import schedule
 from k8slab.scheduler.decision import Decision, Preemption
 from k8slab.scheduler.plugins.volume_binding import VolumeBinding
@@ -52,18 +52,32 @@ class Scheduler(Controller):
             if change.after is None or subject.node_name or not subject.active:
                 self.active.pop(subject.key, None)
                 self.waiting.pop(subject.key, None)
-            elif change.before is None or (change.before.spec, change.before.labels) != (subject.spec, subject.labels):
+            elif change.before is None or change.before.spec != subject.spec:
                 self.enqueue(subject.key)
+            elif change.before.labels != subject.labels:
+                self.relabeled(subject, change.before.labels)
         if self.waiting and matters(change):
             self.reconsider(change)
 
     def reconsider(self, change: Change) -> None:
         for key, waiting in list(self.waiting.items()):
-            if (pod := self.store.pod(key)) and could_help(pod, waiting.rejected_by, change, self.api.version):
+            if (pod := self.store.pod(key)) and could_help(pod, waiting.rejected_by, change, self.snapshot):
                 self.enqueue(key)
-            elif not waiting.outdated:  # on a quiet cluster the periodic retry would change nothing, so it is not run
-                self.waiting[key] = waiting._replace(outdated=True)
-                self.wake(key, at=self.clock.now + PERIODIC_RETRY - (self.clock.now - waiting.since) % PERIODIC_RETRY)
+            else:
+                self.retry_later(key)
+
+    def relabeled(self, pod: Pod, before: Labels) -> None:
+        counted_anew = any(c.selector.matches(before) != c.selector.matches(pod.labels) for c in pod.spread)
+        if counted_anew or not self.api.version.queueing_hints:
+            self.enqueue(pod.key)
+        else:
+            self.retry_later(pod.key)
+
+    def retry_later(self, key: Key) -> None:
+        """The periodic retry is booked only after a change, because on a quiet cluster it would alter nothing."""
+        if (waiting := self.waiting.get(key)) and not waiting.outdated:
+            self.waiting[key] = waiting._replace(outdated=True)
+            self.wake(key, at=self.clock.now + PERIODIC_RETRY - (self.clock.now - waiting.since) % PERIODIC_RETRY)
 
     def enqueue(self, key: Key) -> None:
         self.waiting.pop(key, None)

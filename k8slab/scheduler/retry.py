@@ -12,40 +12,70 @@ from k8slab.model.pod import Pod
 from k8slab.model.selectors import Selector
 from k8slab.model.versions import Version
 from k8slab.model.volumes import CLAIM, VOLUME, claim_names
+from k8slab.scheduler.snapshot import NodeInfo, Snapshot
 
+READ_LABELS = {"NodeAffinity", "PodTopologySpread", "InterPodAffinity", "VolumeBinding", "VolumeZone"}
 STORAGE_KINDS = (VOLUME, CLAIM, "StorageClass", "CSINode")
 
 
-def could_help(pod: Pod, rejected_by: frozenset[str], change: Change, version: Version) -> bool:
-    if not rejected_by or not rejected_by <= NODE_HINTS.keys():  # no hints for these plugins: try after any change
+def could_help(pod: Pod, rejected_by: frozenset[str], change: Change, cluster: Snapshot) -> bool:
+    if not rejected_by or not rejected_by <= LABEL_HINTS.keys():  # no hints for these plugins: try after any change
         return True
-    before, after = change.before, change.after
-    if isinstance(after, Node):
+    before, after, subject = change.before, change.after, change.subject
+    if isinstance(subject, Node):
         old = before if isinstance(before, Node) else None
-        if not version.queueing_hints:  # one coarse test stands in for them all
-            return not blocked(pod, after) and not pod.unmet_on(after.name, after.labels)
-        return any(NODE_HINTS[plugin](pod, old, after) for plugin in rejected_by)
-    if isinstance(before, Node):
-        return "PodTopologySpread" in rejected_by
-    other = change.subject
-    if not isinstance(other, Pod):
-        concerned = other.kind != CLAIM or (other.namespace == pod.namespace and other.name in claim_names(pod))
-        return bool(after) and concerned and any("Volume" in plugin for plugin in rejected_by)
-    left = after is None or other.finished
+        return after is not None and node_change_helps(
+            pod, rejected_by, old, cluster.by_name[subject.name], cluster.version
+        )
+    if isinstance(subject, Pod):
+        return pod_change_helps(pod, rejected_by, change, subject, cluster.version)
+    concerned = subject.kind != CLAIM or (subject.namespace == pod.namespace and subject.name in claim_names(pod))
+    return bool(after) and concerned and any("Volume" in plugin for plugin in rejected_by)
+
+
+def node_change_helps(
+    pod: Pod, rejected_by: frozenset[str], old: Node | None, info: NodeInfo, version: Version
+) -> bool:
+    new = info.node
+    retainted = old is None or (old.taints, old.cordoned) != (new.taints, new.cordoned)
+    if version.queueing_hints:
+        return retainted or (old is not None and any(LABEL_HINTS[plugin](pod, old, new) for plugin in rejected_by))
+    # Without hints, the node must pass one coarse test, and the kind of change must concern a plugin.
+    blocked = any(taint.blocks_scheduling and not pod.tolerates(taint) for taint in new.taints)
+    full = any(
+        amount and amount > info.allocatable[name] - info.requested[name] for name, amount in pod.requests.items()
+    )
+    port_taken = pod.host_ports(version) and any(pod.port_shared_with(other, version) for other in info.pods)
+    if blocked or full or port_taken or pod.unmet_on(new.name, new.labels):
+        return False
+    if old is None or (retainted and rejected_by & {"TaintToleration", "NodeUnschedulable"}):
+        return True
+    return old.allocatable != new.allocatable or (old.labels != new.labels and bool(rejected_by & READ_LABELS))
+
+
+def pod_change_helps(pod: Pod, rejected_by: frozenset[str], change: Change, other: Pod, version: Version) -> bool:
+    left = change.after is None or other.finished
+    was_placed = isinstance(change.before, Pod) and change.before.node_name
+
+    def selection_changed(selector: Selector) -> bool:
+        was = bool(was_placed and change.before and selector.matches(change.before.labels))
+        return was != (not left and selector.matches(other.labels))
+
+    if not version.queueing_hints and left:
+        return bool(rejected_by - {"NodeUnschedulable", "TaintToleration", "NodeAffinity"})
     if left and rejected_by & {"NodeResourcesFit", "VolumeRestrictions", "NodeVolumeLimits"}:
         return True
-    if left and "NodePorts" in rejected_by and (pod.port_shared_with(other, version) or not version.queueing_hints):
+    if left and "NodePorts" in rejected_by and pod.port_shared_with(other, version):
         return True
-    if left and "InterPodAffinity" in rejected_by and any(t.selector.matches(pod.labels) for t in other.affinity.apart):
-        return True
-    selectors: list[Selector] = []
-    if "PodTopologySpread" in rejected_by:
+    selectors = []
+    if "PodTopologySpread" in rejected_by and version.queueing_hints:
         selectors += [constraint.selector for constraint in pod.spread]
     if "InterPodAffinity" in rejected_by:
-        arrived = not (isinstance(before, Pod) and before.node_name)
+        if left and any(term.selector.matches(pod.labels) for term in other.affinity.apart):
+            return True
         selectors += [] if left else [term.selector for term in pod.affinity.near]
-        selectors += [] if arrived else [term.selector for term in pod.affinity.apart]
-    return any(selector.matches(state.labels) for selector in selectors for state in (before, after) if state)
+        selectors += [term.selector for term in pod.affinity.apart] if was_placed and version.queueing_hints else []
+    return any(map(selection_changed, selectors))
 
 
 def matters(change: Change) -> bool:
@@ -60,32 +90,25 @@ def matters(change: Change) -> bool:
     return bool(subject.node_name or subject.nominated_node) if isinstance(subject, Pod) else True
 
 
-def blocked(pod: Pod, node: Node) -> bool:
-    return any(taint.blocks_scheduling and not pod.tolerates(taint) for taint in node.taints)
+def relabeled(keys: list[str], old: Node, new: Node) -> bool:
+    return any(new.labels.get(key) != old.labels.get(key) for key in keys)
 
 
-def relabeled(keys: list[str], old: Node | None, new: Node) -> bool:
-    return any(new.labels.get(key) != (old and old.labels.get(key)) for key in keys)
-
-
-# Given the node before (None if it is new) and after a change.
-NODE_HINTS: dict[str, Callable[[Pod, Node | None, Node], bool]] = {
-    "NodeUnschedulable": lambda pod, old, new: not new.cordoned and (old is None or old.cordoned),
-    "NodeName": lambda pod, old, new: old is None,
-    "TaintToleration": lambda pod, old, new: not blocked(pod, new) and (old is None or blocked(pod, old)),
+# A new node, or any change of taints, retries every pod. These judge a change of labels or size.
+LABEL_HINTS: dict[str, Callable[[Pod, Node, Node], bool]] = {
+    **dict.fromkeys(
+        ("NodeUnschedulable", "NodeName", "TaintToleration", "NodePorts", "VolumeRestrictions", "NodeVolumeLimits"),
+        lambda pod, old, new: False,
+    ),
     "NodeAffinity": lambda pod, old, new: (
-        not pod.unmet_on(new.name, new.labels) and (old is None or bool(pod.unmet_on(old.name, old.labels)))
+        bool(pod.unmet_on(old.name, old.labels)) and not pod.unmet_on(new.name, new.labels)
     ),
-    "NodePorts": lambda pod, old, new: old is None,
-    "NodeResourcesFit": lambda pod, old, new: old is None or old.allocatable != new.allocatable,
-    "VolumeRestrictions": lambda pod, old, new: old is None,
-    "NodeVolumeLimits": lambda pod, old, new: old is None,
-    "VolumeBinding": lambda pod, old, new: old is None or old.labels != new.labels,
-    "VolumeZone": lambda pod, old, new: old is None or old.labels != new.labels,
-    "PodTopologySpread": lambda pod, old, new: (
-        old is None or old.taints != new.taints or relabeled([c.topology_key for c in pod.spread], old, new)
-    ),
+    "NodeResourcesFit": lambda pod, old, new: old.allocatable != new.allocatable,
+    "VolumeBinding": lambda pod, old, new: old.labels != new.labels,
+    "VolumeZone": lambda pod, old, new: old.labels != new.labels,
+    "PodTopologySpread": lambda pod, old, new: relabeled([c.topology_key for c in pod.spread], old, new),
     "InterPodAffinity": lambda pod, old, new: (
-        old is None or relabeled([term.topology_key for term in pod.affinity.near + pod.affinity.apart], old, new)
+        relabeled([term.topology_key for term in pod.affinity.near if term.topology_key in new.labels], old, new)
+        or relabeled([term.topology_key for term in pod.affinity.apart], old, new)
     ),
 }

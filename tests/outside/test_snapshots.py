@@ -147,7 +147,7 @@ def test_one_namespace_another_version_and_an_unknown_owner_are_named():
     owner = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Workflow", "name": "w", "uid": "1", "controller": True}
     named(items, "Pod", "big")[0]["metadata"]["ownerReferences"] = [owner]
     said = repr(Cluster.from_snapshot(items).explain("big"))
-    assert all(part in said for part in ("namespace default only", "1.28, and this answer follows 1.29", "`Workflow`"))
+    assert all(part in said for part in ("namespace default only", "1.28, and this answer follows 1.34", "`Workflow`"))
 
 
 @pytest.mark.parametrize("name", ["lab.yaml", "lab.json"])

@@ -101,10 +101,10 @@ class Kubelet(MachineController):
 
     def pull(self, pod: Pod, container: Manifest) -> None:
         image, pulled = container.get("image", ""), self.table("images")
-        if (pod.node_name, image) in pulled and container.get("imagePullPolicy") != "Always":
+        since = pulled.setdefault((pod.node_name, image), self.clock.now)  # pods that start together all wait for it
+        if since < self.clock.now and container.get("imagePullPolicy") != "Always":
             self.event(pod, "Normal", "Pulled", f'Container image "{image}" already present on machine')
             return
-        pulled[pod.node_name, image] = None
         took = f"{200 + zlib.crc32(pod.uid.encode()) % 300}ms"
         self.event(pod, "Normal", "Pulling", f'Pulling image "{image}"')
         self.event(pod, "Normal", "Pulled", f'Successfully pulled image "{image}" in {took} ({took} including waiting)')

@@ -1,0 +1,21 @@
+"""Shared by the tests and by nbval."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+HOME = pytest.StashKey[tempfile.TemporaryDirectory]()
+
+
+def pytest_configure(config):
+    config.stash[HOME] = tempfile.TemporaryDirectory(prefix="k8slab-test-", ignore_cleanup_errors=True)
+    config.add_cleanup(config.stash[HOME].cleanup)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """Each file gets an empty course folder, so that no test or notebook meets a learner's answers, or another's."""
+    name = item.nodeid.partition("::")[0].replace("/", "-")
+    os.environ["K8SLAB_HOME"] = str(Path(item.config.stash[HOME].name, name))

@@ -1,0 +1,21 @@
+name: k8slab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - hypothesis>=6.100
+  - ipywidgets>=8.1
+  - jsonpatch>=1.33
+  - jupyterlab>=4.4
+  - nbval>=0.11
+  - networkx>=3.2
+  - plotly>=6.1
+  - prompt_toolkit>=3.0.40
+  - pytest>=8.2
+  - pytest-xdist>=3.6
+  - pyyaml>=6.0
+  - pip
+  - pip:
+      - playwright>=1.45
+      - --editable .

@@ -1,0 +1,69 @@
+"""Whatever way a learner types kubectl in a cell, it reaches the simulated cluster."""
+
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+
+@pytest.fixture
+def notebook(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path))  # no real kubectl can answer
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    shell = InteractiveShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
+    shell.run_cell("%load_ext k8slab\nfrom k8slab import Cluster\ncluster = Cluster.kubeadm(workers=['lab-node'])")
+    yield lambda cell: shell.run_cell(cell).raise_error()
+    InteractiveShell.clear_instance()
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "%kubectl get nodes",
+        "%k get nodes -o jsonpath='{.items[*].metadata.name}' | grep lab",
+        "%%shell\nname=lab-node\nkubectl get node $name",
+        "kubectl get nodes",
+        "k get nodes",
+        "# 看看节点\n$ kubectl get nodes \\\n  -o wide",
+        "kubectl -n default get nodes",
+        "!kubectl get nodes",
+        "! kubectl get nodes | grep lab",
+        "!k get nodes",
+        "for _ in range(1):\n    !kubectl get nodes",
+        "names = !kubectl get nodes -o name\nprint(names[1])",
+        "%%bash\nkubectl get nodes",
+        "!kubectl get -f - <<EOF\napiVersion: v1\nkind: Node\nmetadata: {name: lab-node}\nEOF",
+        "other = Cluster.kubeadm()\n%kubectl get nodes",
+        "del cluster\nold = Cluster.kubeadm()\nnew = Cluster.kubeadm(workers='lab-node')\n%kubectl get nodes",
+    ],
+)
+def test_kubectl_reaches_the_simulated_cluster(notebook, capsys, cell):
+    notebook(cell)
+    assert "lab-node" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("cell", ["k = 3\nprint(k)", "k = 1\nprint(k + 2)", "sleep = 3\nprint(sleep)"])
+def test_python_stays_python(notebook, capsys, cell):
+    notebook(cell)
+    assert capsys.readouterr().out == "3\n"
+
+
+def test_an_error_goes_to_stderr_with_the_hint_beneath(notebook, capsys):
+    notebook("cluster.lang = 'zh'\n%kubectl get podz")
+    printed = capsys.readouterr()
+    assert printed.err == 'error: the server doesn\'t have a resource type "podz"\n'
+    assert "pods" in printed.out
+
+
+def test_the_editor_keeps_a_refused_text_and_applies_a_mended_one(notebook, capsys, monkeypatch):
+    import ipywidgets
+
+    made = []
+    monkeypatch.setattr(ipywidgets.Widget, "_widget_construction_callback", made.append)
+    notebook("%kubectl create deployment web --image=nginx\n%kubectl edit deployment web")
+    box, button = (next(w for w in made if isinstance(w, kind)) for kind in (ipywidgets.Textarea, ipywidgets.Button))
+    for replicas in ("replicaz: 4", "replicas: 4"):
+        box.value = box.value.replace("replicas: 1", replicas, 1).replace("replicaz: 4", replicas)
+        button.click()
+        notebook("%kubectl get deployment web --no-headers")
+    assert [line.split()[1] for line in capsys.readouterr().out.splitlines()[-2:]] == ["1/1", "4/4"]
