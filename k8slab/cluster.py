@@ -14,7 +14,7 @@ from k8slab.model.text import LANGUAGES, LabError, Lang, Text
 from k8slab.model.versions import VERSIONS, Version
 from k8slab.scheduler.custom import Choose
 from k8slab.scheduler.plugin import Plugin
-from k8slab.session import Result, Session
+from k8slab.session import Result, Session, collector_paused
 from k8slab.shell import Shell
 from k8slab.simulation import Simulation
 
@@ -88,11 +88,11 @@ class Cluster:
         """
         language = _language(lang)
         try:
-            if isinstance(source, str | os.PathLike):
-                source = snapshots.read(Path(source))
-            simulation = snapshots.restore(
-                [source] if isinstance(source, dict) else source, _version(version, language) if version else None, seed
-            )
+            with collector_paused():
+                if isinstance(source, str | os.PathLike):
+                    source = snapshots.read(Path(source))
+                chosen = _version(version, language) if version else None
+                simulation = snapshots.restore([source] if isinstance(source, dict) else source, chosen, seed)
         except LabError as error:
             raise LabError(*error.lines, lang=language) from None
         return cls._around(simulation, folder, language)

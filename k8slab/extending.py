@@ -18,7 +18,8 @@ NOT_A_PLUGIN = Text(
 )
 BAD_WEIGHT = Text("A weight is a whole number from 1 up, not {given}.", "权重必须是正整数，不能是 {given}。")
 NO_PROFILE = Text(
-    "kube-scheduler has no profile {name}, only: {known}", "kube-scheduler 没有名为 {name} 的配置，只有：{known}"
+    "kube-scheduler has no profile {name}, only: {known}",
+    "kube-scheduler 没有名为 {name} 的调度方案（profile），只有：{known}",
 )
 NOT_A_SCHEDULER = Text(
     'Give a name that kube-scheduler does not use, and a function: `add_scheduler("my-scheduler", choose)`.',

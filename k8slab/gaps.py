@@ -25,8 +25,8 @@ WORTH_TAKING = (
 COUNTERS = {"Deployment": "replicas", "ReplicaSet": "replicas", "StatefulSet": "replicas", "Job": "active"}
 COUNTERS |= {"DaemonSet": "currentNumberScheduled"}
 ABSENT = Text(
-    "The snapshot has no {kinds}. If the cluster has any, the answer may differ: add them to `kubectl get`.",
-    "快照里没有 {kinds}。如果集群里其实有，结果可能不同：请把它们加进 `kubectl get`。",
+    "The snapshot has no {kinds}. If you did not ask for them, add them to `kubectl get`: the answer may differ.",
+    "快照里没有 {kinds}。如果是导出时漏了，请把它们加进 `kubectl get`，否则结果可能不准。",
 )
 NO_OWNER = Text(
     "The snapshot lacks the {kind} of some pods, so nothing here replaces them, though a real cluster may.",

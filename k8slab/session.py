@@ -1,5 +1,6 @@
 """A learner at a cluster: the simulation, their shell, their language, and the way back."""
 
+import gc
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -54,6 +55,18 @@ class Checkpoint(NamedTuple):
     steps: tuple[Step, ...]
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Manifests hold no cycles, yet Python's collector would go through them all, again and again, as more are made."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 class Session:
     def __init__(self, simulation: Simulation, shell: Shell, lang: Lang, steps: tuple[Step, ...] = ()) -> None:
         self.simulation = simulation  # replaced by undo, so do not keep a reference to it
@@ -99,7 +112,7 @@ class Session:
     @contextmanager
     def step(self, step: Step) -> Iterator[None]:
         """One undoable change. If it fails or is interrupted, the cluster is left as it was."""
-        with self.lock:
+        with self.lock, collector_paused():
             before = self.checkpoint()
             try:
                 yield

@@ -25,6 +25,7 @@ from k8slab.model.versions import VERSIONS, Version
 from k8slab.simulation import Simulation
 
 STATE = "k8slab/state"  # an annotation on the default namespace, for all that the API does not show
+MOST_CHECKED = 5000  # in a larger export, pods are taken on trust: decoding them all again would take too long
 FORMAT = 1  # of that annotation
 LATER_FORMAT = Text(
     "a later release of k8slab saved it. Upgrade k8slab.", "它是更新版本的 k8slab 保存的，请升级 k8slab。"
@@ -132,12 +133,14 @@ def restore(contents: Iterable[object], version: Version | None, seed: int, aske
         load(api, items, seed)
         if state:
             return resume(api, state)
+        simulation = Simulation(api, {node.name: machine_of(node) for node in api.store.nodes()})
+        _ = simulation.scheduler.snapshot  # reads every pod now, so that a bad one is reported here
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         if isinstance(error, LabError):
             raise
         raise LabError(CANNOT_OPEN.format(path="", why=repr(error))) from None
     api.origin = gaps.survey(api, items, release, asked)
-    return Simulation(api, {node.name: machine_of(node) for node in api.store.nodes()})
+    return simulation
 
 
 def load(api: ApiServer, items: list[Manifest], seed: int) -> None:
@@ -153,13 +156,15 @@ def load(api: ApiServer, items: list[Manifest], seed: int) -> None:
         kind, metadata = KINDS[item["kind"]], item["metadata"]
         if at(metadata, "annotations", STATE):
             metadata = {**metadata, "annotations": changed(metadata["annotations"], **{STATE: None})}
+        exported = "resourceVersion" in metadata and "uid" in metadata and at(item, "status", "qosClass")
+        trusted = len(items) > MOST_CHECKED and kind.name == "Pod" and exported
         try:
             if kind.namespaced:
                 metadata = {**metadata, "namespace": metadata.get("namespace") or "default"}
                 add_namespace(api, metadata["namespace"])
                 if uid := uids.get((kind.name, metadata["namespace"], metadata["name"])):
                     metadata = {"uid": uid, **metadata}
-            api.load({**item, "apiVersion": kind.api_version, "metadata": metadata})
+            api.load({**item, "apiVersion": kind.api_version, "metadata": metadata}, checked=not trusted)
         except ApiError as error:
             raise LabError(UNREADABLE.format(kind=kind.name, name=metadata["name"], why=error.message)) from None
     for pod in api.store.pods() if all(item["kind"] != "PriorityClass" for item in items) else ():

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 from k8slab.model.versions import Version
@@ -26,7 +26,7 @@ class Field(NamedTuple):
 
 @cache
 def _types() -> dict[str, dict[str, dict[str, object]]]:
-    return dict(json.loads(files(__package__).joinpath("schema.json").read_bytes()))
+    return dict(json.loads(Path(__file__).with_name("schema.json").read_bytes()))
 
 
 @cache

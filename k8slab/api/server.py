@@ -123,8 +123,14 @@ class ApiServer:
             raise ApiError("BadRequest", message, [Advice(NO_RENAMING, "metadata.namespace")])
         return self._replace(old, new.manifest, True, dry_run)
 
-    def load(self, manifest: Manifest) -> Resource:
-        """Store an object from a snapshot as it is, status included, with only the missing defaults filled in."""
+    def load(self, manifest: Manifest, *, checked: bool = True) -> Resource:
+        """Store an object from a snapshot as it is, status included, with only the missing defaults filled in.
+
+        With `checked=False` the caller vouches that an API server wrote it, and it is not decoded again.
+        """
+        if not checked:
+            metadata = changed(manifest["metadata"], managedFields=None)
+            return self._write(None, {**manifest, "metadata": metadata})
         item = view(intake.decode_request(self, manifest, "Ignore"))
         check_readable(item, self.version)
         metadata = {"uid": self.new_uid(), "creationTimestamp": self.clock.timestamp, **item.metadata}

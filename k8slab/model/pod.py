@@ -34,9 +34,10 @@ class Pod(Resource):
         self.finished = self.phase in ("Succeeded", "Failed")
 
     def take_over_from(self, earlier: Resource) -> None:
-        """Most writes to a pod only bind it or change its status, and then what was parsed before still holds."""
-        same_spec = self.spec is earlier.spec or self.spec == {**earlier.spec, "nodeName": self.node_name}
-        if same_spec and self.labels == earlier.labels and self.terminating == earlier.terminating:
+        """Reuse what was parsed from an earlier state of this pod, or from a fellow replica, if it still holds."""
+        same_spec = self.spec == earlier.spec or self.spec == {**earlier.spec, "nodeName": self.node_name}
+        mine, theirs = ((item.namespace, item.labels, item.terminating) for item in (self, earlier))
+        if same_spec and mine == theirs:
             self.__dict__ = vars(earlier) | vars(self)
 
     @property
@@ -158,6 +159,11 @@ class Pod(Resource):
         """Equal for pods that no affinity term or spread constraint can tell apart."""
         # Text, because Python remembers a string's hash.
         return repr((self.namespace, sorted(self.labels.items()), self.spec.get("affinity"), self.terminating))
+
+    @cached_property
+    def shape(self) -> str:
+        """Equal for pods that ask the same of a node."""
+        return repr(changed(self.spec, nodeName=None))
 
     @property
     def _node_affinity(self) -> Manifest:

@@ -25,6 +25,11 @@ class Resource:
         self.uid: str = self.metadata.get("uid", "")
         self.labels: Labels = self.metadata.get("labels") or {}
         self.terminating = "deletionTimestamp" in self.metadata
+        self.owners: list[Manifest] = self.metadata.get("ownerReferences") or []
+        self.controller: Manifest | None = None  # the owner that manages this object, such as a pod's ReplicaSet
+        for owner in self.owners:
+            if owner.get("controller"):
+                self.controller = owner
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.full_name}>"
@@ -43,18 +48,6 @@ class Resource:
     @property
     def created(self) -> float:
         return moment(self.metadata.get("creationTimestamp") or "1970-01-01T00:00:00Z")
-
-    @property
-    def owners(self) -> list[Manifest]:
-        return self.metadata.get("ownerReferences") or []
-
-    @property
-    def controller(self) -> Manifest | None:
-        """The reference to the object that manages this one, such as a pod's ReplicaSet."""
-        for owner in self.owners:
-            if owner.get("controller"):
-                return owner
-        return None
 
     def condition(self, type_: str) -> Manifest:
         """The status condition of this type; empty if there is none."""

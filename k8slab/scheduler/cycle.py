@@ -18,7 +18,7 @@ from random import Random
 from k8slab.model.pod import Pod
 from k8slab.scheduler.decision import Decision, Scores
 from k8slab.scheduler.plugin import MAX_SCORE, SKIP, Plugin
-from k8slab.scheduler.preemption import preempt
+from k8slab.scheduler.preemption import Check, preempt
 from k8slab.scheduler.profile import Profile
 from k8slab.scheduler.reasons import NotAmongNamed, Rejection, Verdict
 from k8slab.scheduler.snapshot import NodeInfo, Snapshot
@@ -75,9 +75,12 @@ def filter_nodes(
             rejected |= {node.name: verdict for node in nodes if node.name not in plugin.only_nodes}
             nodes = [node for node in nodes if node.name in plugin.only_nodes]
 
+    check: Check = partial(check_node, pod, cluster, filters)
+    if not cluster.nominated:
+        check = cluster.recall.remembering(check, "filter", pod, filters)
     feasible = []
     for node in nodes:
-        if failure := check_node(pod, cluster, filters, node):
+        if failure := check(node):
             rejected[node.name] = failure
         else:
             feasible.append(node)
@@ -108,7 +111,8 @@ def score_nodes(pod: Pod, cluster: Snapshot, profile: Profile, nodes: list[NodeI
     for kind, weight in profile.scorers:
         plugin = profile.start(kind, cluster)
         if plugin.pre_score(pod, nodes) is not SKIP:
-            raw = [plugin.score(pod, node) for node in nodes]
+            score = cluster.recall.remembering(partial(plugin.score, pod), "score", pod, [plugin])
+            raw = [score(node) for node in nodes]
             normalized = plugin.normalize(raw)
             if min(normalized) < 0 or max(normalized) > MAX_SCORE:
                 raise ValueError(f"plugin {plugin.name} gave a score outside 0 to {MAX_SCORE}: {normalized}")
@@ -118,9 +122,8 @@ def score_nodes(pod: Pod, cluster: Snapshot, profile: Profile, nodes: list[NodeI
 
 def select_node(names: Sequence[str], scores: dict[str, Scores], chance: Random) -> str:
     """Select: the highest weighted sum wins, and a tie is drawn by lot."""
-    totals = [0] * len(names)
-    for weight, _, normalized in scores.values():
-        totals = [total + weight * score for total, score in zip(totals, normalized, strict=True)]
+    weighted = ([weight * score for score in normalized] for weight, _, normalized in scores.values())
+    totals = list(map(sum, zip([0] * len(names), *weighted, strict=True)))
     best = max(totals)
     return chance.choice([name for name, total in zip(names, totals, strict=True) if total == best])
 

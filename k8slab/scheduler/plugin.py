@@ -23,6 +23,8 @@ class Plugin:
     只需重写你用得到的步骤。每次调度尝试都会新建一个实例，中间结果可以放心地存在 `self` 上。
     """
 
+    local = False  # True if it looks only at the pod's spec and the one node, so that replicas can share its answers
+
     def __init__(self, cluster: Snapshot, args: Manifest) -> None:
         self.cluster = cluster
         self.args = args  # this plugin's entry in the profile's pluginConfig

@@ -95,7 +95,9 @@ class Scheduler(Controller):
             self.enqueue(key)
         profiles = self.profiles()
         pods = [pod for queued in self.active if (pod := self.store.pod(queued))]
-        for pod in sorted(pods, key=lambda pod: -pod.priority):  # PrioritySort
+        pods.sort(key=lambda pod: -pod.priority)  # PrioritySort
+        for index, pod in enumerate(pods):
+            pod.take_over_from(pods[index - 1])
             self.active.pop(pod.key, None)
             profile = profiles.get(pod.scheduler_name)
             if profile and not (pod.gates and profile.honors_gates):  # SchedulingGates

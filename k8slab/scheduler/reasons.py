@@ -34,13 +34,13 @@ class Cordoned(Rejection):
         super().__init__("node(s) were unschedulable")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class OtherNodeNamed(Rejection):
     wanted: str
     message = "node(s) didn't match the requested node name"
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class UntoleratedTaint(Rejection):
     taint: Taint
 
@@ -49,13 +49,13 @@ class UntoleratedTaint(Rejection):
         return ["node(s) had untolerated taint" + (named if version.names_untolerated_taint else "(s)")]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class LabelsUnmatched(Rejection):
     unmet: tuple[Requirement, ...]  # one from the nodeSelector, or one from each of the alternative terms
     message = "node(s) didn't match Pod's node affinity/selector"
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class NotAmongNamed(Rejection):
     """The pod's rules list nodes by name, as a DaemonSet's pods do, and this is not one of them."""
 
@@ -67,7 +67,7 @@ class NotAmongNamed(Rejection):
         return [version.prefilter_exclusion.format(self.plugin)] if version.prefilter_exclusion else []
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class PortTaken(Rejection):
     port: HostPort
     holder: Pod
@@ -82,7 +82,7 @@ class Shortage(NamedTuple):
     allocatable: int
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Insufficient(Rejection):
     shortages: tuple[Shortage, ...]
     resolvable: bool
@@ -91,13 +91,13 @@ class Insufficient(Rejection):
         return ["Too many pods" if s.resource == "pods" else f"Insufficient {s.resource}" for s in self.shortages]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class TopologyKeyMissing(Rejection):
     constraint: SpreadConstraint
     message = "node(s) didn't match pod topology spread constraints (missing required label)"
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class TooSkewed(Rejection):
     constraint: SpreadConstraint
     domain: str
@@ -107,14 +107,14 @@ class TooSkewed(Rejection):
     resolvable = True
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class NoPodNearby(Rejection):
     term: AffinityTerm
     domain: str | None  # None if the node lacks the term's topology key
     message = "node(s) didn't match pod affinity rules"
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class AvoidsPod(Rejection):
     term: AffinityTerm
     domain: str
@@ -123,7 +123,7 @@ class AvoidsPod(Rejection):
     resolvable = True
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class RepelledByPod(Rejection):
     term: AffinityTerm  # the other pod's
     domain: str
@@ -132,7 +132,7 @@ class RepelledByPod(Rejection):
     resolvable = True
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class ClaimUnusable(Rejection):
     name: str
     claim: Resource | None  # None if it is missing; otherwise it is Lost or Terminating
@@ -142,13 +142,13 @@ class ClaimUnusable(Rejection):
         return [f'persistentvolumeclaim "{self.name}" {self.problem}']
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class ClaimUnbound(Rejection):
     claim: Resource
     message = "pod has unbound immediate PersistentVolumeClaims"
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class VolumeOutOfReach(Rejection):
     claim: Resource | None  # a bound claim whose volume this node cannot reach
     volume: Resource | None  # that volume; None if it no longer exists
@@ -163,7 +163,7 @@ class VolumeOutOfReach(Rejection):
         return [message for message, applies in found.items() if applies]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class VolumeInOtherZone(Rejection):
     claim: Resource
     volume: Resource
@@ -171,7 +171,7 @@ class VolumeInOtherZone(Rejection):
     message = "node(s) had no available volume zone"
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class ClaimInUse(Rejection):
     claim: Resource
     holder: Pod
@@ -181,7 +181,7 @@ class ClaimInUse(Rejection):
         return [version.claim_in_use]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class DiskInUse(Rejection):
     disk: str
     holder: Pod
@@ -189,7 +189,7 @@ class DiskInUse(Rejection):
     resolvable = True
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class TooManyVolumes(Rejection):
     driver: str
     wanted: int

@@ -11,6 +11,7 @@ from k8slab.model.node import REGION, ZONE, Node
 from k8slab.model.pod import Pod
 from k8slab.model.resource import Key, Labels
 from k8slab.model.versions import Version
+from k8slab.scheduler.recall import Recall
 
 
 class NodeInfo:
@@ -69,8 +70,10 @@ class Snapshot:
         self.version = version
         self.by_name = {node.name: NodeInfo(node, version) for node in store.nodes()}
         self.nodes = list(self._zone_by_zone())
+        self.images = {image for node in self.nodes for image in node.node.images}  # may hold more than are left
         self.groups: dict[str, Group] = {}
         self.nominated: dict[Key, Pod] = {}
+        self.recall = Recall()
         for pod in store.pods():
             self._add(pod)
 
@@ -95,11 +98,12 @@ class Snapshot:
                 self._remove(pod)
             if isinstance(after, Node):
                 self.by_name[name] = NodeInfo(after, self.version)
+                self.images.update(after.images)
             else:
                 del self.by_name[name]
             for pod in self.store.pods_on(name):
                 self._add(pod)
-            self.nodes = list(self._zone_by_zone())
+            self.nodes, self.recall = list(self._zone_by_zone()), Recall()
 
     def without(self, pod: Pod) -> "Snapshot":
         """The cluster as it would be if this pod had not been placed yet."""
@@ -108,7 +112,7 @@ class Snapshot:
         twin, node, group = copy(self), self.by_name[pod.node_name].trial(), self.groups[pod.likeness]
         node.is_trial = False
         twin.by_name = self.by_name | {node.name: node}
-        twin.nodes = list(twin._zone_by_zone())
+        twin.nodes, twin.recall = list(twin._zone_by_zone()), Recall()
         by_node = group.by_node | {node.name: list(group.by_node[node.name])}
         twin.groups = self.groups | {pod.likeness: Group(group.sample, by_node)}
         twin._remove(pod)
@@ -117,6 +121,7 @@ class Snapshot:
     def _add(self, pod: Pod) -> None:
         if pod.node_name in self.by_name and not pod.finished:
             self.by_name[pod.node_name].add(pod)
+            self.recall.forget(self.by_name[pod.node_name])
             self.groups.setdefault(pod.likeness, Group(pod, {})).by_node.setdefault(pod.node_name, []).append(pod)
         elif not pod.node_name and pod.nominated_node:
             self.nominated[pod.key] = pod
@@ -125,6 +130,7 @@ class Snapshot:
         self.nominated.pop(pod.key, None)
         if pod.node_name in self.by_name and not pod.finished:
             self.by_name[pod.node_name].remove(pod)
+            self.recall.forget(self.by_name[pod.node_name])
             by_node = self.groups[pod.likeness].by_node
             by_node[pod.node_name].remove(pod)
             if not by_node[pod.node_name]:

@@ -152,7 +152,9 @@ def _shortage(shortage: reasons.Shortage) -> Text:
     if name == "pods":
         return Text("the node is at its limit of {size} pods", "节点已达到 {size} 个 Pod 的上限").format(size=size)
     figures = {"needs": needs, "free": max(0, size - used), "size": size, "missing": needs + used - size}
-    return SHORT.format(name=name, **{key: render_amount(name, units) for key, units in figures.items()})
+    in_millis = name == "cpu" and any(units % 1000 for units in figures.values())  # one unit for all four
+    spelt = {key: f"{units}m" if in_millis else render_amount(name, units) for key, units in figures.items()}
+    return SHORT.format(name=name, **spelt)
 
 
 def headline(finding: Finding) -> Text:

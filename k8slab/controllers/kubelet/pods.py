@@ -113,14 +113,12 @@ class Kubelet(MachineController):
         """The next one in the node's range, going round when it runs out."""
         number = list(self.machines).index(node.name)
         network = f"10.{(244 + number // 256) % 256}.{number % 256}"
-        taken = {pod.status.get("podIP") for pod in self.store.pods_on(node.name) if not pod.finished}
-        last = self.table("addresses").get(node.name, 1)
-        for _ in range(253):
-            last = 2 + (last - 1) % 253
-            if f"{network}.{last}" not in taken:
-                break
-        self.table("addresses")[node.name] = last
-        return f"{network}.{last}"
+        while True:
+            given = self.table("addresses")[node.name] = self.table("addresses").get(node.name, 0) + 1
+            address = f"{network}.{2 + (given - 1) % 253}"
+            pods = self.store.pods_on(node.name) if given > 253 or self.api.origin else []
+            if len(pods) > 253 or all(pod.finished or pod.status.get("podIP") != address for pod in pods):
+                return address
 
     def keep_running(self, pod: Pod) -> None:
         now, statuses = self.clock.timestamp, pod.status.get("containerStatuses") or []

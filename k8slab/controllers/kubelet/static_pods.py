@@ -3,8 +3,8 @@
 The API shows a mirror of each. Deleting the mirror changes nothing, and the kubelet makes it again.
 """
 
-import hashlib
 import re
+import zlib
 from collections.abc import Mapping
 
 from k8slab.api import documents
@@ -70,7 +70,7 @@ class StaticPods(MachineController):
         files, folder = self.machines[node.name].files, self.folder(node.name)
         mirrors = {pod.annotations[MIRROR]: pod for pod in self.store.pods_on(node.name) if pod.static}
         wanted = {
-            hashlib.sha256(f"{node.name}{text}".encode()).hexdigest()[:32]: path
+            f"{zlib.crc32(f'{node.name}{text}'.encode()):08x}": path
             for path, text in sorted(files.items())
             if re.fullmatch(rf"{re.escape(folder)}/[^./][^/]*", path)
         }

@@ -9,6 +9,8 @@ from k8slab.scheduler.snapshot import NodeInfo
 class NodeResourcesBalancedAllocation(Plugin):
     """Prefers a node whose CPU and memory would be equally full. 偏爱 CPU 和内存占用比例接近的节点。"""
 
+    local = True
+
     def pre_score(self, pod: Pod, nodes: list[NodeInfo]) -> Skip | None:
         names = [resource["name"] for resource in self.args.get("resources") or CPU_AND_MEMORY]
         self.wanted = {name: pod.requests.get(name, 0) for name in names if counts_in_score(name, pod)}

@@ -9,6 +9,8 @@ MOST_PER_CONTAINER = 1000 * 2**20
 class ImageLocality(Plugin):
     """Prefers a node that already has the pod's images. 偏爱已经有所需镜像的节点。"""
 
+    local = True
+
     def pre_score(self, pod: Pod, nodes: list[NodeInfo]) -> None:
         """An image that few nodes have is worth less, or every replica would pile onto those few."""
         containers = pod.containers if self.cluster.version.sidecars_everywhere else pod.spec["containers"]
@@ -16,7 +18,8 @@ class ImageLocality(Plugin):
         self.worth = []
         for container in containers:
             image = with_tag(container.get("image", ""))
-            if sizes := [node.node.images[image] for node in self.cluster.nodes if image in node.node.images]:
+            nodes = self.cluster.nodes if image in self.cluster.images else ()
+            if sizes := [node.node.images[image] for node in nodes if image in node.node.images]:
                 self.worth.append((image, int(sizes[0] * (len(sizes) / len(self.cluster.nodes)))))
 
     def score(self, pod: Pod, node: NodeInfo) -> int:

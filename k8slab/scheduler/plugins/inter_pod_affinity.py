@@ -1,4 +1,4 @@
-from collections import Counter, defaultdict
+from collections import defaultdict
 from typing import Literal, NamedTuple
 
 from k8slab.model.pod import Pod
@@ -72,7 +72,7 @@ class InterPodAffinity(Plugin):
         if self.args.get("ignorePreferredTermsOfExistingPods") and not pod.affinity.preferred:
             return SKIP
         hard_weight = self.args.get("hardPodAffinityWeight", 1)
-        self.credit: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.credit: defaultdict[str, defaultdict[str, int]] = defaultdict(lambda: defaultdict(int))
         for group in self.cluster.groups.values():
             other = group.sample
             pulls = [(term, term.weight) for term in pod.affinity.preferred if self.seeks(term, other)]

@@ -7,6 +7,8 @@ from k8slab.scheduler.snapshot import NodeInfo
 class NodeAffinity(Plugin):
     """Matches nodeSelector and node affinity against a node's labels. 用节点的标签核对 nodeSelector 和节点亲和性。"""
 
+    local = True
+
     def pre_filter(self, pod: Pod) -> Rejection | Skip | None:
         if not pod.chooses_nodes:
             return SKIP

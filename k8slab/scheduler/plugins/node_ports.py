@@ -7,6 +7,8 @@ from k8slab.scheduler.snapshot import NodeInfo
 class NodePorts(Plugin):
     """Only one pod on a node can listen on a given hostPort. 同一个节点上，一个 hostPort 只能给一个 Pod 用。"""
 
+    local = True
+
     def pre_filter(self, pod: Pod) -> Skip | None:
         return None if pod.host_ports(self.cluster.version) else SKIP
 

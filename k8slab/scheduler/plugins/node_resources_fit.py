@@ -15,6 +15,8 @@ class NodeResourcesFit(Plugin):
     比较 Pod 的请求和节点剩余的可分配量，与节点的实际负载无关。
     """
 
+    local = True
+
     def filter(self, pod: Pod, node: NodeInfo) -> Rejection | None:
         shortages = []
         if len(node.pods) >= node.allocatable["pods"]:

@@ -8,6 +8,8 @@ from k8slab.scheduler.snapshot import NodeInfo
 class NodeUnschedulable(Plugin):
     """Keeps new pods off a cordoned node. 不把新 Pod 放到已被 cordon 的节点上。"""
 
+    local = True
+
     def filter(self, pod: Pod, node: NodeInfo) -> Rejection | None:
         if node.node.cordoned and not pod.tolerates(Taint(UNSCHEDULABLE, "", Effect.NO_SCHEDULE)):
             return Cordoned()

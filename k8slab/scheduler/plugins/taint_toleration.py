@@ -8,6 +8,8 @@ from k8slab.scheduler.snapshot import NodeInfo
 class TaintToleration(Plugin):
     """Keeps a pod off nodes whose taints it does not tolerate. 让 Pod 避开它不能容忍的污点。"""
 
+    local = True
+
     def filter(self, pod: Pod, node: NodeInfo) -> Rejection | None:
         for taint in node.taints:
             if taint.blocks_scheduling and not pod.tolerates(taint):

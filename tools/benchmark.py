@@ -1,0 +1,164 @@
+"""Plays the same work on k8slab and on a real control plane, and prints the table of docs/speed.md.
+
+python -m tools.benchmark           needs K8SLAB_KUBERNETES, as the conformance suite does, and Chromium
+python -m tools.benchmark WORK...   one measurement of k8slab alone, such as `deployment 2000 apart`
+"""
+
+import json
+import re
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from k8slab import Cluster
+from tests.lab import PREFERRED, Lab, pod, workload
+
+ROOT = Path(__file__).parent.parent
+ZONE = "topology.kubernetes.io/zone"
+NODES = [f"n{number}" for number in range(100)]
+FIRST_PLACEMENT = """
+from k8slab import Cluster
+cluster = Cluster.kubeadm(system_pods=False)
+cluster.sh("kubectl run web --image=nginx")
+assert "assigned default/web" in cluster.sh("kubectl get events -o jsonpath={..message}").stdout
+"""
+LESSON = [
+    "kubectl create deployment web --image=nginx --replicas=6",
+    "kubectl get pods -o wide",
+    "kubectl taint nodes node02 a=b:NoExecute",
+    "kubectl describe node node01",
+    "kubectl taint nodes node02 a-",
+    "kubectl set image deployment/web nginx=nginx:2",
+    "kubectl scale deployment web --replicas=3",
+    "sleep 604800",
+]
+
+
+def timed(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def web(replicas, apart):
+    term = {"labelSelector": {"matchLabels": {"app": "web"}}, "topologyKey": ZONE}
+    rule = {"affinity": {"podAntiAffinity": {PREFERRED: [{"weight": 100, "podAffinityTerm": term}]}}}
+    return workload("web", replicas, cpu="10m", **(rule if apart else {}))
+
+
+def deployment(replicas, apart=""):
+    lab = Lab(".", NODES)
+    for zone in range(5):
+        lab.sh(f"kubectl label nodes {' '.join(NODES[zone::5])} {ZONE}=z{zone}")
+    idle = megabytes()
+    seconds = timed(lambda: lab.apply(web(int(replicas), apart)))
+    assert lab.get("deployment web")["status"]["availableReplicas"] == int(replicas)
+    return {"seconds": seconds, "peak": megabytes(), "added": megabytes() - idle}
+
+
+def commands():
+    runs = []
+    for seed in range(11):
+        cluster = Cluster.kubeadm(seed=seed)
+        runs.append([timed(lambda command=command, cluster=cluster: cluster.sh(command)) for command in LESSON])
+    return dict(zip(LESSON, map(statistics.median, zip(*runs, strict=True)), strict=True))
+
+
+def write_snapshot(path):
+    """1,000 nodes and 30,000 pods of 1,000 workloads, copied from objects that a real API server wrote."""
+    items = json.loads((ROOT / "tests/outside/snapshot.json").read_bytes())["items"]
+    node = next(item for item in items if item["kind"] == "Node" and not item["spec"].get("taints"))
+    sample = next(
+        i for i in items if i["kind"] == "Pod" and "nodeName" in i["spec"] and "generateName" in i["metadata"]
+    )
+
+    def like(item, name, labels, **spec):
+        metadata = item["metadata"] | {"name": name, "uid": name, "labels": labels}
+        return item | {"metadata": metadata, "spec": item["spec"] | spec}
+
+    nodes = [like(node, f"n{i}", {"kubernetes.io/hostname": f"n{i}", ZONE: f"z{i % 5}"}) for i in range(1000)]
+    pods = [like(sample, f"p{i}", {"app": f"a{i // 30}"}, nodeName=f"n{i % 1000}") for i in range(30_000)]
+    Path(path).write_text(json.dumps({"kind": "List", "items": nodes + pods}, indent=4), encoding="utf-8")
+    return Path(path).stat().st_size / 2**20
+
+
+def snapshot(path):
+    clusters = []
+    load = timed(lambda: clusters.append(Cluster.from_snapshot(path)))
+    probe = pod("probe", **{"affinity": web(1, "apart")["spec"]["template"]["spec"]["affinity"]})
+    return {"load": load, "explain": max(timed(lambda p=p: str(clusters[0].explain(p))) for p in (probe, "p5"))}
+
+
+def alone(*work):
+    """In a new process, so that its memory and its caches are its own."""
+    done = subprocess.run([sys.executable, "-m", "tools.benchmark", *work], stdout=subprocess.PIPE, check=True)
+    return json.loads(done.stdout)
+
+
+def real(nodes, manifest, pods):
+    """Seconds to start the control plane, and from the manifest until its pods are bound. No kubelet competes."""
+    from tests.conformance.live import kubeadm_node
+    from tests.conformance.plane import Plane, url, wait_until
+
+    def bound():
+        counter = re.search(
+            r'attempts_total{profile="[^"]+",result="scheduled"} (\d+)', plane.scheduler_says("/metrics")
+        )
+        return counter and int(counter[1]) >= pods
+
+    start = time.perf_counter()
+    with Plane("1.34", "serviceaccount,deployment,replicaset") as plane:
+        for number, name in enumerate(nodes):
+            node = kubeadm_node(name, False, "v1.34.3")
+            node["metadata"]["labels"][ZONE] = f"z{number % 5}"
+            plane.create(node)
+            plane.call("PATCH", url("Node", name=name), {"spec": {"taints": None}})
+        ready = time.perf_counter()
+        plane.create(manifest | {"metadata": manifest["metadata"] | {"namespace": "default"}})
+        wait_until(bound, "the pods to be bound", limit=600, pause=0.02 if pods == 1 else 0.25)
+        return ready - start, time.perf_counter() - ready
+
+
+def table():
+    yield "| Work | k8slab | Real control plane | Ratio |\n|---|---|---|---|"
+    run = [sys.executable, "-c", FIRST_PLACEMENT]
+    ours = statistics.median(timed(lambda: subprocess.run(run, check=True)) for _ in range(7))
+    theirs = statistics.median(sum(real(NODES[:3], pod("web"), 1)) for _ in range(3))
+    yield f"| New process to the first placement, 3 nodes | {ours:.2f} s | {theirs:.1f} s | {theirs / ours:.0f}× |"
+    for apart, name in (("", "2,000 replicas on 100 nodes"), ("apart", "The same, with preferred anti-affinity")):
+        ours, theirs = alone("deployment", "2000", apart), real(NODES, web(2000, apart), 2000)[1]
+        figures = f"{ours['seconds']:.1f} s, {ours['peak']:.0f} MB | {theirs:.1f} s | {theirs / ours['seconds']:.1f}×"
+        yield f"| {name} | {figures} |"
+    few, many = alone("deployment", "1000"), alone("deployment", "10000")
+    growth = f"{many['seconds'] / few['seconds']:.1f}× the time, {many['added'] / few['added']:.1f}× the added memory"
+    yield f"| 10,000 replicas against 1,000 | {growth} | | |"
+    with tempfile.TemporaryDirectory() as folder:
+        size, ours = alone("write_snapshot", f"{folder}/big.json"), alone("snapshot", f"{folder}/big.json")
+    yield f"| Loading 1,000 nodes and 30,000 pods ({size:.0f} MB of JSON) | {ours['load']:.1f} s | | |"
+    yield f"| `explain` there | {ours['explain']:.2f} s | | |"
+    for command, seconds in alone("commands").items():
+        yield f"| `{command}` | {seconds * 1000:.1f} ms | | |"
+    yield f"| A toggle to the repainted figure, 30 pods, in Chromium | {alone('toggle') * 1000:.0f} ms | | |"
+
+
+def toggle():
+    from tools.toggle_timing import measure
+
+    return measure()
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        work = {f.__name__: f for f in (deployment, commands, write_snapshot, snapshot, toggle)}[sys.argv[1]]
+        print(json.dumps(work(*sys.argv[2:])))
+    else:
+        for row in table():
+            print(row, flush=True)
