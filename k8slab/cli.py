@@ -12,6 +12,7 @@ from k8slab.cluster import Cluster
 from k8slab.model.text import LANGUAGES, LabError, Text
 from k8slab.model.versions import VERSIONS
 from k8slab.practice import commands as practice
+from k8slab.views import progress
 
 FILE_ERROR = Text("Cannot use {path}: {why}", "无法使用 {path}：{why}")
 
@@ -101,6 +102,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console that cannot show Chinese must not crash on it
     options = parser().parse_args(arguments)
+    Cluster._progress = progress.in_terminal
     try:
         return int(options.run(options))
     except LabError as error:

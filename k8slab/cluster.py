@@ -3,9 +3,10 @@
 import itertools
 import math
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from k8slab import extending, inquiry, kubeadm, snapshots
 from k8slab.api.errors import ApiError
@@ -14,7 +15,7 @@ from k8slab.model.text import LANGUAGES, LabError, Lang, Text
 from k8slab.model.versions import VERSIONS, Version
 from k8slab.scheduler.custom import Choose
 from k8slab.scheduler.plugin import Plugin
-from k8slab.session import Result, Session, collector_paused
+from k8slab.session import Progress, Result, Session, collector_paused
 from k8slab.shell import Shell
 from k8slab.simulation import Simulation
 
@@ -29,6 +30,12 @@ if TYPE_CHECKING:
 
 NOT_ONE_OF = Text("{name} must be one of {options}, not {given}.", "{name} 只能是 {options} 之一，不能是 {given}。")
 BAD_NODES = Text("Those nodes cannot be created: {why}", "无法创建这些节点：{why}")
+MOST_NODES = 5_000  # as in Kubernetes
+NOT_NAMES = Text(
+    'Give the nodes as a list of at most {most} names, such as ["node01", "node02"].',
+    '请用名称列表给出节点，最多 {most} 个，例如 ["node01", "node02"]。',
+)
+BAD_SEED = Text("seed must be a whole number, not {given}.", "seed 必须是整数，不能是 {given}。")
 BAD_SECONDS = Text(
     "Time moves only forward, by a number of seconds: not {given}.", "时间只能按秒数向前推进，不能是 {given}。"
 )
@@ -45,8 +52,10 @@ class Cluster:
     ['node01']
     """
 
+    _progress: ClassVar[Progress | None] = None  # set by the front end
+
     def __init__(self, session: Session) -> None:
-        self._session = session
+        self._session, session.progress = session, Cluster._progress
         self._serial = next(_serials)  # the magics fall back on the newest cluster
 
     @classmethod
@@ -63,9 +72,11 @@ class Cluster:
     ) -> "Cluster":
         """A cluster as kubeadm leaves it. The shell reads and writes files in `folder`."""
         language = _language(lang)
-        masters, others = ([names] if isinstance(names, str) else list(names) for names in (control_plane, workers))
+        if not isinstance(seed, int):
+            raise LabError(BAD_SEED.format(given=repr(seed)), lang=language)
+        masters, others = _names(control_plane, language), _names(workers, language)
         try:
-            if twice := [name for name in masters + others if (masters + others).count(name) > 1]:
+            if twice := [name for name, count in Counter(masters + others).items() if count > 1]:
                 raise ApiError("AlreadyExists", f'nodes "{twice[0]}" already exists')
             simulation = kubeadm.build(masters, others, system_pods, _version(version, language), seed)
         except ApiError as error:
@@ -236,6 +247,14 @@ def _language(lang: str) -> Lang:
         if lang == known:
             return known
     raise LabError(NOT_ONE_OF.format(name="lang", options='"en", "zh"', given=repr(lang)))
+
+
+def _names(given: str | Sequence[str], lang: Lang) -> list[str]:
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    names = list(itertools.islice(given, MOST_NODES + 1)) if several else [given]
+    if len(names) > MOST_NODES or not all(isinstance(name, str) for name in names):
+        raise LabError(NOT_NAMES.format(most=MOST_NODES), lang=lang)
+    return list(map(str, names))
 
 
 def _version(version: str, lang: Lang) -> Version:

@@ -30,7 +30,7 @@ NOT_A_SCHEDULER = Text(
 @contextmanager
 def changing(session: Session, call: str) -> Iterator[Simulation]:
     api = session.simulation.api
-    with session.speaking(), session.step(Step(f"# cluster.{call}", "", {}, api.clock.now, len(api.store.history))):
+    with session.speaking(), session.step(Step(f"# cluster.{call}", "", api.clock.now, len(api.store.history))):
         yield session.simulation
         session.simulation.settle()
 

@@ -12,7 +12,7 @@ from IPython.utils.text import SList
 
 from k8slab.cluster import Cluster
 from k8slab.session import Result
-from k8slab.views import console
+from k8slab.views import console, progress
 from k8slab.views.markup import Page, callout, prose
 
 MENTIONS_KUBECTL = re.compile(r"(?m)(?<![\w-])kubectl(?![\w-])|(^|[|;&])\s*k\s")
@@ -41,6 +41,7 @@ def current_cluster(ipython: InteractiveShell) -> Cluster:
 def install(ipython: InteractiveShell) -> None:
     if as_shell_cell in ipython.input_transformers_cleanup:
         return
+    Cluster._progress = progress.in_notebook
 
     def run(script: str) -> Result:
         session = current_cluster(ipython)._session

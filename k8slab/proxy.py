@@ -161,7 +161,7 @@ def bind(session: Session, given: object, namespace: str, pod: str, *, dry_run: 
     binding = {**given, "apiVersion": "v1", "kind": "Binding", "metadata": {**metadata, "namespace": namespace}}
     api = session.simulation.api
     script = f"kubectl create -f - <<'EOF'\n{json.dumps(binding)}\nEOF"  # the command that does the same
-    with session.step(Step(script, "", {}, api.clock.now, len(api.store.history))):
+    with session.step(Step(script, "", api.clock.now, len(api.store.history))):
         api.create(binding, fields="Ignore", dry_run=dry_run)
         if not dry_run:
             session.simulation.settle()

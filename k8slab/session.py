@@ -3,7 +3,7 @@
 import gc
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from threading import RLock
 from typing import Any, NamedTuple
@@ -12,13 +12,16 @@ from k8slab import gaps
 from k8slab.kubectl.terminal import Editor
 from k8slab.model.text import LabError, Lang, Text
 from k8slab.shell import Shell
-from k8slab.simulation import Simulation
+from k8slab.simulation import Pulse, Simulation
+
+Progress = Callable[[Lang], AbstractContextManager[Pulse]]  # a front end's, entered for as long as some work lasts
 
 UNDO_DEPTH = 200
+UNDO_ROOM = 10_000_000  # each undo point has its own list of the objects and of the history; this many entries in all
 INTERNAL_ERROR = 70
 UNDONE = Text(
-    "That command stopped on a fault in k8slab or in a plugin. The cluster is as it was before it.",
-    "这条命令因为 k8slab 或某个插件出错而中止了，集群仍是执行之前的样子。",
+    "That command stopped on a limit, or on a fault in k8slab or in a plugin. The cluster is as it was before it.",
+    "这条命令因为超出限制，或者 k8slab 或某个插件出错而中止了，集群仍是执行之前的样子。",
 )
 
 
@@ -44,7 +47,6 @@ class Step(NamedTuple):
 
     script: str
     stdin: str
-    files: dict[str, bytes]  # what it read from the working folder
     time: float
     history_index: int  # where its changes begin in the store's history
 
@@ -74,6 +76,7 @@ class Session:
         self.lang = lang
         self.steps = steps
         self.editor: Editor | None = None
+        self.progress: Progress | None = None
         self.listeners: list[Callable[[], None]] = []  # called after each change
         self.lock = RLock()  # the proxy's requests take turns with the learner's commands
         self._undo: deque[Checkpoint] = deque(maxlen=UNDO_DEPTH)
@@ -88,18 +91,24 @@ class Session:
 
     def run(self, script: str, stdin: str = "") -> Result:
         """Run shell text as one step."""
-        with self.lock:
+        with self.working():
             return self._run(script, stdin)
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Let the front end show how the simulation, and any fork of it, is getting on."""
+        with self.lock, self.progress(self.lang) if self.progress else nullcontext() as pulse:
+            self.simulation.pulse = pulse or self.simulation.pulse
+            yield
 
     def _run(self, script: str, stdin: str) -> Result:
         api = self.simulation.api
         api.notes.clear()
-        step = Step(script, stdin, {}, api.clock.now, len(api.store.history))
+        step = Step(script, stdin, api.clock.now, len(api.store.history))
         try:
             with self.step(step):
                 outcome = self.shell.run(script, self.simulation, self.editor, stdin=stdin)
-                step.files.update(outcome.files_read)
-        except LabError as error:  # from the learner's own plugin or scheduler
+        except LabError as error:  # from a limit, or the learner's own plugin or scheduler
             message = "".join(f"{line.say(self.lang)}\n" for line in error.lines)
             return Result("", message, 1, UNDONE.say(self.lang), (("stderr", message),))
         except Exception as error:
@@ -121,6 +130,9 @@ class Session:
                 raise
             if self.simulation.differs_from(before.simulation) or self.shell.remembered != before.shell.remembered:
                 self._undo.append(before)
+                store = self.simulation.api.store
+                while len(self._undo) > max(1, UNDO_ROOM // (1 + len(store.history) + 10 * len(store.pods()))):
+                    self._undo.popleft()
                 self.steps += (step,)
                 self._announce()
 

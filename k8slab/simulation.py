@@ -1,7 +1,7 @@
 """A cluster in motion: the API server, its controllers, and the loop that runs them on the simulated clock."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from k8slab.api.controller import Controller, Memory
 from k8slab.api.events import forget_old_events
@@ -22,12 +22,22 @@ from k8slab.controllers.replicaset import ReplicaSetController
 from k8slab.controllers.statefulset import StatefulSetController
 from k8slab.controllers.taint_eviction import TaintEvictionController
 from k8slab.controllers.volumes import VolumeController
+from k8slab.model.text import LabError, Text
 from k8slab.scheduler.configuration import profiles_from
 from k8slab.scheduler.custom import Choose, OwnSchedulers
 from k8slab.scheduler.profile import DEFAULT_SCHEDULER, Profile, default_profile
 from k8slab.scheduler.queue import Scheduler
 
+Pulse = Callable[[ApiServer], None]  # called at each write to a pod and each sync, so it must be cheap
+
 SETTLE_LIMIT = 30
+MOST_CHANGES = 500_000  # the history is never trimmed, because explanations and timelines replay it
+HISTORY_FULL = Text(
+    "k8slab remembers at most {most} changes to a cluster. To go on from here with an empty history: "
+    '`cluster.save("now.json")`, then `cluster = Cluster.from_snapshot("now.json")`.',
+    "k8slab 最多记录一个集群的 {most} 次变更。想清空历史并从当前状态继续，请先运行 "
+    '`cluster.save("now.json")`，再运行 `cluster = Cluster.from_snapshot("now.json")`。',
+)
 MOST_SYNCS_AT_ONCE = 500_000  # far beyond the largest cluster: controllers that fight must not hang the kernel
 CONTROLLER_MANAGER: tuple[type[Controller], ...] = (
     DeploymentController,
@@ -52,6 +62,7 @@ class Simulation:
         self.choosers: Mapping[str, Choose] = {}  # the learner's own schedulers, by schedulerName
         self._config_files: tuple[str, ...] = ("",)  # what the static kube-schedulers last started with
         self.static_control_plane = False  # whether the scheduler and controllers run only while their static pods do
+        self.pulse: Pulse = lambda _: None
         self._started: frozenset[str] = frozenset()
         self._settled_at = len(api.store.history)
         self._memory = {
@@ -85,12 +96,13 @@ class Simulation:
         for _, controller in self._controllers.values():
             for kind in controller.watches:
                 api.store.watchers[kind].append(controller.notice)
+        api.store.watchers["Pod"].append(lambda _: self.pulse(api))  # one sync may make thousands
 
     def fork(self) -> "Simulation":
         twin = Simulation(self.api.fork(), self.machines, self._memory)
         twin.profiles, twin.static_control_plane = self.profiles, self.static_control_plane
         twin._started, twin._settled_at = self._started, self._settled_at
-        twin.choosers, twin._config_files = self.choosers, self._config_files
+        twin.choosers, twin._config_files, twin.pulse = self.choosers, self._config_files, self.pulse
         return twin
 
     def differs_from(self, earlier: "Simulation") -> bool:
@@ -164,6 +176,9 @@ class Simulation:
             instant, syncs = self.api.clock.now, syncs + 1 if instant == self.api.clock.now else 0
             if syncs > MOST_SYNCS_AT_ONCE:
                 raise RuntimeError(f"{task[0]} never comes to rest over {task[1]}")
+            if len(self.api.store.history) > MOST_CHANGES:
+                raise LabError(HISTORY_FULL.format(most=MOST_CHANGES))
+            self.pulse(self.api)
             component, controller = self._controllers[task[0]]
             if component in self._started:
                 controller.sync(task[1])

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from k8slab.api.errors import Advice
 from k8slab.model.text import Text
 
-MAX_BYTES, MAX_DEPTH, MAX_REPEATS = 256 * 2**20, 100, 1_000_000
+MAX_BYTES, MAX_DEPTH, MAX_REPEATS = 2**30, 100, 1_000_000
 TOO_BIG = Text(
-    "k8slab reads at most 256 MiB, nested 100 deep, with a million values repeated through aliases.",
-    "k8slab 最多读取 256 MiB、100 层嵌套，通过别名重复的值最多一百万个。",
+    "k8slab reads at most 1 GiB, nested 100 deep, with a million values repeated through aliases.",
+    "k8slab 最多读取 1 GiB、100 层嵌套，通过别名重复的值最多一百万个。",
 )
 
 

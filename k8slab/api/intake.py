@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Literal
 
 from k8slab.api import admission, advice, limits, preparation, quota, unmodelled
 from k8slab.api.decoding import Decoder, Undecodable
-from k8slab.api.errors import Advice, ApiError, conflict
+from k8slab.api.errors import Advice, ApiError, conflict, forbidden
 from k8slab.api.kinds import KINDS
 from k8slab.api.schema import fields_of
 from k8slab.api.store import view
-from k8slab.api.validation import validate
+from k8slab.api.validation import fixes, validate
+from k8slab.api.validation.workloads import MOST_PODS
 from k8slab.api.wording import go_json
 from k8slab.model.resource import Manifest, Resource, changed
 from k8slab.model.text import Text
@@ -24,6 +25,7 @@ GENERATIONAL = {
     "CronJob", "DaemonSet", "Deployment", "Ingress", "Job", "NetworkPolicy", "PodDisruptionBudget", "PriorityClass",
     "ReplicaSet", "ReplicationController", "StatefulSet",
 }  # fmt: skip
+SIZED_BY = {"Deployment": "replicas", "ReplicaSet": "replicas", "StatefulSet": "replicas", "Job": "parallelism"}
 TEMPLATE_GENERATION = "deprecated.daemonset.template.generation"
 MODIFIED = "the object has been modified; please apply your changes to the latest version and try again"
 STALE = Text(
@@ -192,3 +194,13 @@ def _check_policies(api: "ApiServer", item: Resource, old: Resource | None) -> N
         limits.check(api.store, item)
     if item.namespace and item.kind != "Event":
         quota.check(api.store, item, old)
+    if item.kind in SIZED_BY and (more := _pods_wanted(api, item) - (_pods_wanted(api, old) if old else 0)) > 0:
+        total = more + sum(_pods_wanted(api, other) for kind in SIZED_BY for other in api.store.all(kind))
+        if total > MOST_PODS:
+            why = f"the workloads would want {total} pods in all, and k8slab simulates at most {MOST_PODS}"
+            raise forbidden(item.kind, item.name, why, [Advice(fixes.TOO_MANY.format(most=MOST_PODS))])
+
+
+def _pods_wanted(api: "ApiServer", workload: Resource) -> int:
+    """A Deployment's ReplicaSets are counted as the Deployment."""
+    return 0 if api.store.controller_of(workload) else int(workload.spec.get(SIZED_BY[workload.kind], 1))

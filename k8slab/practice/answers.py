@@ -128,7 +128,7 @@ class Work(Session):
 
     def _add(self, script: str, stdin: str = "") -> None:
         api = self.simulation.api
-        self.steps += (Step(script, stdin, {}, api.clock.now, len(api.store.history)),)
+        self.steps += (Step(script, stdin, api.clock.now, len(api.store.history)),)
 
 
 def heredoc(command: str, text: str) -> str:

@@ -15,6 +15,7 @@ from k8slab.shell.state import State
 from k8slab.simulation import Simulation
 
 STEPS = 20_000  # a script's budget; a plain command costs one
+STEPS_PER_POD = 30  # on top, so that a cluster of any size can be printed whole
 CHARACTERS_PER_STEP = 1_000
 CLUSTER_STEPS = 20  # what a command that runs the cluster costs
 
@@ -33,7 +34,7 @@ class Run:
     opened: dict[str, bytes]  # what an editor last showed of each file
     editor: Editor | None
     hints: list[Text]
-    steps: float = STEPS
+    steps: float
 
     def spend(self, steps: float) -> None:
         self.steps -= steps

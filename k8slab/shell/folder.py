@@ -27,8 +27,6 @@ class Folder:
     def __init__(self, root: Path, written: dict[Path, bytes], hints: list[Text]) -> None:
         self._root, self._hints = root, hints
         self._written = written  # what the shell last wrote to each file, in any script
-        self._made: set[Path] = set()  # by this script
-        self.files_read: dict[str, bytes] = {}
         self.emptied: list[str] = []  # the files that a running command redirects to with `>`
 
     def path(self, name: str) -> Path:
@@ -43,11 +41,7 @@ class Folder:
         return path
 
     def read(self, name: str) -> bytes:
-        path = self.path(name)
-        data = path.read_bytes()
-        if path not in self._made:
-            self.files_read.setdefault(name, data)
-        return data
+        return self.path(name).read_bytes()
 
     def changeable(self, name: str) -> Path:
         path = self.path(name)
@@ -62,7 +56,6 @@ class Folder:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
         self._written[path] = data
-        self._made.add(path)
 
     def write_for_learner(self, name: str, data: bytes, replacing: bytes | None) -> None:
         """Write text that holds the learner's own work, and so must be backed up before it is next overwritten."""
@@ -71,7 +64,6 @@ class Folder:
             self._back_up(name, unless=replacing)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data)
-            self._made.discard(path)
 
     def append(self, name: str, data: bytes) -> None:
         path = self.changeable(name)
@@ -87,7 +79,6 @@ class Folder:
         target.parent.mkdir(parents=True, exist_ok=True)
         source.replace(target)
         self._written[target] = self._written.pop(source, b"")
-        self._made.add(target)
 
     def remove(self, name: str) -> None:
         path = self.changeable(name)

@@ -14,7 +14,7 @@ from k8slab.kubectl.terminal import Editor
 from k8slab.model.text import Text
 from k8slab.shell.advice import lookalikes
 from k8slab.shell.commands import COMMANDS
-from k8slab.shell.context import Context, Run, Write
+from k8slab.shell.context import STEPS, STEPS_PER_POD, Context, Run, Write
 from k8slab.shell.errors import Exhausted, Failure, Incomplete
 from k8slab.shell.files import text_of
 from k8slab.shell.folder import Folder
@@ -37,7 +37,6 @@ class Outcome:
     chunks: list[tuple[Stream, str]]  # in the order written
     returncode: int
     hints: list[Text]
-    files_read: dict[str, bytes]  # by name in the folder; leaves out what the script itself had written
 
     @property
     def stdout(self) -> str:
@@ -99,7 +98,7 @@ class Shell:
         runs = groupby((chunk for chunk in written if chunk[1]), key=lambda chunk: chunk[0])
         chunks = [(stream, "".join(text for _, text in run)) for stream, run in runs]
         pasted = lookalikes(script) if any(stream == "stderr" for stream, _ in chunks) or status else []
-        return Outcome(chunks, status, list(dict.fromkeys(pasted + context.run.hints)), context.run.folder.files_read)
+        return Outcome(chunks, status, list(dict.fromkeys(pasted + context.run.hints)))
 
     def is_complete(self, script: str) -> bool:
         """False while a heredoc, quote, loop or continued line is open."""
@@ -133,7 +132,8 @@ class Shell:
     def _context(self, simulation: Simulation, editor: Editor | None, stdin: str, out: Write, err: Write) -> Context:
         hints: list[Text] = []
         folder = Folder(self.folder, self._written, hints)
-        run = Run(simulation, COMMANDS, folder, self.kubeconfig, self._opened, editor, hints)
+        steps = STEPS + STEPS_PER_POD * len(simulation.api.store.pods())
+        run = Run(simulation, COMMANDS, folder, self.kubeconfig, self._opened, editor, hints, steps)
         return Context(run, self._state, StringIO(stdin), run.metered(out), run.metered(err))
 
 

@@ -66,6 +66,7 @@ class Instruments:
             if name not in known:
                 raise LabError(NO_PROFILE.format(name=name, known=", ".join(known)), lang=lang)
             trial = self._session.fork()
+            trial.progress = self._session.progress
             trial.simulation.set_profiles({**known, DEFAULT_SCHEDULER: known[name]})
             if (result := trial.run(str(script))).returncode:
                 raise LabError(SCRIPT_FAILED.format(name=name, why=result.stderr + result.hint), lang=lang)
@@ -76,7 +77,8 @@ class Instruments:
         """Schedule a workload's pods afresh once for each random seed, and count where they land."""
         if not isinstance(seeds, int) or not 1 <= seeds <= MOST_SEEDS:
             raise LabError(BAD_SEEDS.format(most=MOST_SEEDS), lang=self._session.lang)
-        return gauges.odds(self._session.simulation, self._pod(workload), seeds, self._session.lang)
+        with self._session.working():
+            return gauges.odds(self._session.simulation, self._pod(workload), seeds, self._session.lang)
 
     def source(self, name: str) -> Page:
         """The code of a plugin ("TaintToleration"), a method ("TaintToleration.filter") or a function ("schedule")."""

@@ -92,11 +92,6 @@ def test_the_folder_itself_cannot_be_removed(sh, path):
     assert sh(f"touch f; rm -rf {path} || ls").stdout == "f\n"
 
 
-def test_files_read_leaves_out_the_scripts_own(sh, folder):
-    (folder / "mine").write_bytes(b"a\r\n")
-    assert sh("echo b > made; cat made ~/mine; sed -i s/a/b/ mine; cat mine").files_read == {"mine": b"a\r\n"}
-
-
 def test_a_file_saved_on_windows_reads_like_any_other(sh, folder):
     (folder / "s.sh").write_bytes("\ufeffecho a \\\r\n b # 注释\r\ncat <<EOF\r\nc\r\nEOF\r\n".encode())
     assert sh("bash s.sh; ./s.sh; grep -c '^EOF$' s.sh").stdout == "a b\nc\na b\nc\n1\n"

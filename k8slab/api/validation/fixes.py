@@ -116,8 +116,8 @@ NARROW_ONLY = Text(
     "While a pod is gated, its choice of nodes can only be narrowed.", "Pod 带有调度门控时，只能缩小它可选的节点范围。"
 )
 TOO_MANY = Text(
-    "This is k8slab's limit, not Kubernetes'. Use 50000 or fewer.",
-    "这是 k8slab 的限制，不是 Kubernetes 的。请不要超过 50000。",
+    "This is k8slab's limit, not Kubernetes'. Use {most} or fewer.",
+    "这是 k8slab 的限制，不是 Kubernetes 的。请不要超过 {most}。",
 )
 CLUSTER_IP = Text(
     "Leave `clusterIP` out, or write None for a headless Service.", "请不写 `clusterIP`；无头服务写 None。"

@@ -7,12 +7,14 @@ from k8slab.model.resource import Manifest, Resource
 from k8slab.model.selectors import Selector
 
 MOST_PODS = 50_000
+MOST_COMPLETIONS = 1_000  # a Job's finished pods stay, and each sync goes through them all
 
 
-def _size(report: Report, spec: Manifest, field: str) -> None:
+def _size(report: Report, spec: Manifest, field: str, most: int = MOST_PODS) -> None:
     report.not_negative(spec, "spec", field)
-    if spec.get(field, 0) > MOST_PODS:
-        report.invalid(f"spec.{field}", spec[field], f"k8slab simulates at most {MOST_PODS}", fixes.TOO_MANY)
+    if spec.get(field, 0) > most:
+        fix = fixes.TOO_MANY.format(most=most)
+        report.invalid(f"spec.{field}", spec[field], f"k8slab simulates at most {most}", fix)
 
 
 def _selector(report: Report, item: Resource) -> None:
@@ -135,6 +137,8 @@ def stateful_set(report: Report, item: Resource) -> None:
 def job(report: Report, item: Resource) -> None:
     spec = item.spec
     _size(report, spec, "parallelism")
+    if spec.get("completions", 0) > 0:
+        _size(report, spec, "completions", MOST_COMPLETIONS)
     _job_spec(report, spec, "spec")
     own = {"batch.kubernetes.io/controller-uid": item.uid, "controller-uid": item.uid}
     own |= dict.fromkeys(("batch.kubernetes.io/job-name", "job-name"), item.name)

@@ -33,7 +33,9 @@ def sleep(context: Context) -> None:
         raise Failure("missing operand")
     seconds = 0.0
     for operand in operands:
-        if not (found := re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+|infinity)([smhd]?)", operand)):
+        if not (
+            found := re.fullmatch(r"((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|infinity)([smhd]?)", operand)
+        ):
             raise Failure(f"invalid time interval ‘{operand}’")
         seconds += float(found[1]) * SECONDS[found[2]]
     context.run.spend(CLUSTER_STEPS + seconds / 10_000)  # years at most

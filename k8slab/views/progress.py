@@ -1,0 +1,63 @@
+"""One line that appears once some work has taken a second, and goes when it ends."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from time import monotonic
+
+from k8slab.api.server import ApiServer
+from k8slab.model.text import Lang, Text
+from k8slab.simulation import Pulse
+
+QUIET_SECONDS, SECONDS_BETWEEN = 1.0, 0.5
+WORKING = Text(
+    "Working for {seconds} s: {bound} of {pods} pods have a node. Interrupt to cancel.",
+    "已运行 {seconds} 秒：{pods} 个 Pod 中有 {bound} 个已分配节点。中断即可取消。",
+)
+
+
+@contextmanager
+def meter(write: Callable[[str], None], lang: Lang) -> Iterator[Pulse]:
+    """`write` replaces the line, and is given "" at the end if there was one."""
+    start = monotonic()
+    due, shown = start + QUIET_SECONDS, False
+
+    def pulse(api: ApiServer) -> None:
+        nonlocal due, shown
+        if (now := monotonic()) >= due:
+            due, shown, pods = now + SECONDS_BETWEEN, True, api.store.pods()
+            bound = sum(bool(pod.node_name) for pod in pods)
+            write(WORKING.format(seconds=round(now - start), bound=bound, pods=len(pods)).say(lang))
+
+    try:
+        yield pulse
+    finally:
+        due = float("inf")  # forks keep the pulse
+        if shown:
+            write("")
+
+
+def in_terminal(lang: Lang) -> AbstractContextManager[Pulse]:
+    def write(line: str) -> None:
+        if sys.stderr.isatty():  # spaces rub the old line out, since not every Windows console reads escape codes
+            print(f"\r{'':79}\r{line}", end="", file=sys.stderr, flush=True)
+
+    return meter(write, lang)
+
+
+def in_notebook(lang: Lang) -> AbstractContextManager[Pulse]:
+    from IPython.core.getipython import get_ipython
+    from IPython.display import DisplayHandle
+
+    # Tools that run a notebook to store or check its outputs allow no input, and must see the same on any machine.
+    request = getattr(get_ipython(), "parent_header", None) or {}  # type: ignore[no-untyped-call]
+    handle = DisplayHandle()  # type: ignore[no-untyped-call]
+    draw: Callable[..., None] = handle.display
+
+    def write(line: str) -> None:
+        nonlocal draw
+        if request.get("content", {}).get("allow_stdin"):
+            draw({"text/plain": line} if line else {}, raw=True)
+            draw = handle.update
+
+    return meter(write, lang)
