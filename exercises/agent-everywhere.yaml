@@ -29,7 +29,7 @@ setup: |
         labels: {app: log-agent}
       spec:
         containers:
-        - {name: log-agent, image: 'fluent/fluent-bit:3.2'}
+        - {name: log-agent, image: "fluent/fluent-bit:3.2"}
         nodeSelector: {pilot: logging}
   EOF
 requirements:

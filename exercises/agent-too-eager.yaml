@@ -29,7 +29,7 @@ setup: |
         labels: {app: profiler}
       spec:
         containers:
-        - {name: profiler, image: 'nginx:1.27'}
+        - {name: profiler, image: "nginx:1.27"}
         tolerations:
         - {operator: Exists}
   EOF
@@ -48,10 +48,10 @@ requirements:
           kind: Node
           metadata:
             name: probe-pci
-            labels: {kubernetes.io/hostname: probe-pci, kubernetes.io/os: linux, pci: 'true'}
+            labels: {kubernetes.io/hostname: probe-pci, kubernetes.io/os: linux, pci: "true"}
           spec:
             taints:
-            - {key: pci, value: 'true', effect: NoSchedule}
+            - {key: pci, value: "true", effect: NoSchedule}
           EOF
         then:
           - {pods: ds/profiler, never_on: nodes -l pci=true}

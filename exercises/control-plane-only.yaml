@@ -30,7 +30,7 @@ requirements:
           kind: Node
           metadata:
             name: probe-controlplane
-            labels: {kubernetes.io/hostname: probe-controlplane, kubernetes.io/os: linux, node-role.kubernetes.io/control-plane: ''}
+            labels: {kubernetes.io/hostname: probe-controlplane, kubernetes.io/os: linux, node-role.kubernetes.io/control-plane: ""}
           spec:
             taints:
             - {key: node-role.kubernetes.io/control-plane, effect: NoSchedule}
@@ -69,7 +69,7 @@ also_right:
     metadata: {name: etcd-backup}
     spec:
       containers:
-      - {name: etcd-backup, image: 'nginx:1.27'}
+      - {name: etcd-backup, image: "nginx:1.27"}
       tolerations:
       - {operator: Exists}
       affinity:

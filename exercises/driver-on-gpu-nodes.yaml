@@ -75,7 +75,7 @@ wrong:
             labels: {app: gpu-driver}
           spec:
             containers:
-            - {name: gpu-driver, image: 'nginx:1.27'}
+            - {name: gpu-driver, image: "nginx:1.27"}
             tolerations:
             - {key: gpu, operator: Exists}
       EOF
@@ -93,7 +93,7 @@ wrong:
             labels: {app: gpu-driver}
           spec:
             containers:
-            - {name: gpu-driver, image: 'nginx:1.27'}
+            - {name: gpu-driver, image: "nginx:1.27"}
             nodeSelector: {accelerator: gpu}
             tolerations:
             - {key: gpu, operator: Exists, value: t4}
@@ -112,7 +112,7 @@ wrong:
             labels: {app: gpu-driver}
           spec:
             containers:
-            - {name: gpu-driver, image: 'nginx:1.27'}
+            - {name: gpu-driver, image: "nginx:1.27"}
             nodeSelector: {accelerator: gpu}
             tolerations:
             - {key: gpu, value: t4}
@@ -135,7 +135,7 @@ also_right:
           labels: {app: gpu-driver}
         spec:
           containers:
-          - {name: gpu-driver, image: 'nginx:1.27'}
+          - {name: gpu-driver, image: "nginx:1.27"}
           tolerations:
           - {operator: Exists}
           affinity:

@@ -48,7 +48,7 @@ hints:
   - en: One effect only discourages, one bars new pods, and one also evicts those already there.
     zh: 三种效果里，一种只是尽量避开，一种拒绝新 Pod，还有一种连已有的 Pod 也会驱逐。
   - en: The form is `kubectl taint node NAME KEY=VALUE:NoSchedule`.
-    zh: 命令的格式是 `kubectl taint node 节点名 键=值:NoSchedule`。
+    zh: 命令的格式是 `kubectl taint node NAME KEY=VALUE:NoSchedule`。
 wrong:
   - fails: closed
     answer: kubectl taint node node02 team=data:PreferNoSchedule

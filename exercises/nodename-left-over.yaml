@@ -27,7 +27,7 @@ setup: |
         labels: {app: gateway}
       spec:
         containers:
-        - {name: gateway, image: 'nginx:1.27'}
+        - {name: gateway, image: "nginx:1.27"}
         nodeName: node01
   EOF
 requirements:

@@ -64,7 +64,7 @@ setup: |
         labels: {app: crowd}
       spec:
         containers:
-        - {name: crowd, image: 'nginx:1.27'}
+        - {name: crowd, image: "nginx:1.27"}
         nodeSelector: {kubernetes.io/hostname: node04}
   EOF
 requirements:

@@ -30,8 +30,8 @@ setup: |
         labels: {app: invoices}
       spec:
         containers:
-        - {name: invoices, image: 'nginx:1.27'}
-        nodeSelector: {encrypted: 'true'}
+        - {name: invoices, image: "nginx:1.27"}
+        nodeSelector: {encrypted: "true"}
   EOF
 requirements:
   - id: running

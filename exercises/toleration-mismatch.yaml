@@ -27,7 +27,7 @@ setup: |
         labels: {app: audit}
       spec:
         containers:
-        - {name: audit, image: 'nginx:1.27'}
+        - {name: audit, image: "nginx:1.27"}
         nodeSelector: {team: security}
         tolerations:
         - {key: team, value: security, effect: NoExecute}

@@ -27,7 +27,7 @@ setup: |
         labels: {app: tickets}
       spec:
         containers:
-        - {name: tickets, image: 'nginx:1.27'}
+        - {name: tickets, image: "nginx:1.27"}
         tolerations:
         - {key: node-role.kubernetes.io/master, operator: Exists, effect: NoSchedule}
   EOF

@@ -14,6 +14,6 @@ spec:
     operator: Exists
     effect: NoSchedule
   nodeSelector:
-    node-role.kubernetes.io/control-plane: ''
+    node-role.kubernetes.io/control-plane: ""
 EOF
 kubectl get pod etcd-backup -o wide
