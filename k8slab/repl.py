@@ -1,5 +1,6 @@
 """`k8slab shell`: the simulated shell in a real terminal."""
 
+import json
 import os
 import re
 import subprocess
@@ -50,7 +51,7 @@ def repl(cluster: Cluster, own: Commands | None = None) -> int:
 def run_script(cluster: Cluster, path: Path | str) -> int:
     cluster._session.editor = lambda request: _edit(cluster, request)
     try:
-        script = Path(path).read_text(encoding="utf-8", errors="replace")
+        script = Path(path).read_text(encoding=json.detect_encoding(Path(path).read_bytes()), errors="replace")
     except OSError as error:
         print(f"k8slab: {path}: {error.strerror}", file=sys.stderr)
         return 127

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from k8slab import gaps
 from k8slab.api import documents
@@ -39,6 +40,7 @@ NOT_AN_OBJECT = Text(
 CANNOT_OPEN = Text("The snapshot {path} cannot be read: {why}", "无法读取快照 {path}：{why}")
 EMPTY = Text("it is empty", "内容为空")
 UNREADABLE = Text("{kind} {name} in the snapshot cannot be read: {why}", "无法读取快照里的 {kind} {name}：{why}")
+SPELT = Text("write `kind: {kind}`.", "请写成 `kind: {kind}`。")
 CANNOT_SAVE = Text("Cannot save to {path}: {why}", "无法保存到 {path}：{why}")
 TAKEN = Text(
     "that file exists and `save` did not write it. Choose another name, or delete it first.",
@@ -192,6 +194,12 @@ def objects_in(contents: Iterable[object], implied: str = "") -> Iterator[Manife
 def is_known(item: Manifest) -> bool:
     """Add-ons have a Node, a Service or a StatefulSet of their own, in groups with a domain name."""
     group = str(item.get("apiVersion", "")).rpartition("/")[0]
+    if "." not in group and item["kind"] not in KINDS:  # ignoring a mistyped Node or Pod would change the answer
+        letters = re.sub(r"\W", "", normalize("NFKC", item["kind"])).lower()
+        if meant := next((kind for kind in KINDS if kind.lower() == letters), None):
+            raise LabError(
+                UNREADABLE.format(kind=item["kind"], name=item["metadata"]["name"], why=SPELT.format(kind=meant))
+            )
     return item["kind"] in KINDS and ("." not in group or group == KINDS[item["kind"]].group)
 
 

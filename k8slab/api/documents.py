@@ -51,7 +51,7 @@ def load(data: bytes | str) -> list[Document]:
     # Like kubectl, read bytes that are not UTF-8 as U+FFFD, so that comments saved in GBK do no harm.
     data = data.encode(errors="replace") if isinstance(data, str) else data
     text = data.decode(json.detect_encoding(data), errors="replace")
-    text = text.replace("\r\n", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.lstrip().startswith("{") and (documents := _json_stream(text)):
         return documents
     from k8slab.api import yaml_stream

@@ -29,6 +29,10 @@ SLIPS = {
         "The lines after line {line} have lost their indentation, perhaps in pasting.",
         "第 {line} 行之后的缩进丢失了，可能是粘贴时弄丢的。",
     ),
+    r"^```": Text(
+        "Line {line} is a Markdown fence (```). Remove it.", "第 {line} 行是 Markdown 的代码块标记（```），请删除。"
+    ),
+    r"^ *//": Text("Line {line} is a `//` comment. Remove it.", "第 {line} 行是 `//` 注释，请删除。"),
     r"^[^#\n]*\ufffd": Text(
         "Line {line} is not UTF-8, so its text was garbled. Save the file as UTF-8.",
         "第 {line} 行不是 UTF-8 编码，读出来是乱码。请把文件另存为 UTF-8。",

@@ -137,7 +137,7 @@ def heredoc(command: str, text: str) -> str:
 
 
 def decoded(data: bytes) -> str:
-    return data.decode(json.detect_encoding(data), errors="replace").replace("\r\n", "\n")
+    return data.decode(json.detect_encoding(data), errors="replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_answer(path: Path) -> str:
