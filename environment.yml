@@ -17,5 +17,4 @@ dependencies:
   - pyyaml>=6.0
   - pip
   - pip:
-      - playwright>=1.45
       - --editable .

@@ -16,6 +16,7 @@ from k8slab.model.text import Lang
 FIRST_LESSON = "00-start-here.ipynb"
 # Run in every kernel, so that `!kubectl` cannot reach a real cluster even before a lesson's first cell.
 STARTUP = "__import__('k8slab').load_ipython_extension(get_ipython())\n"
+LITE_ONLY = ["@jupyterlite/pyodide-kernel-extension"]  # the `site` extra installs it, and here it would fail to load
 OFFLINE = (
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
@@ -37,6 +38,7 @@ def start(folder: Path, lang: Lang, jupyter_arguments: Sequence[str]) -> int:
         scratch = Path(name)
         (scratch / "startup.py").write_text(STARTUP, encoding="utf-8")
         (scratch / "overrides.json").write_text(json.dumps(settings(lang)), encoding="utf-8")
+        (scratch / "page_config.json").write_text(json.dumps({"disabledExtensions": LITE_ONLY}), encoding="utf-8")
         command = [
             *(sys.executable, "-m", "jupyterlab", *OFFLINE),
             f"--LabApp.default_url=/lab/tree/notebooks/{lang}/{FIRST_LESSON}",

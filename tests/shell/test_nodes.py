@@ -2,6 +2,8 @@
 
 import pytest
 
+from k8slab import Cluster
+
 PHASE = "k get pod {} -o jsonpath='{{.status.phase}} {{.spec.nodeName}}'"
 
 
@@ -73,3 +75,11 @@ def test_the_static_pod_folder_can_be_moved(sh):
     sh("mkdir -p /etc/kubelet.d; k run web --image=nginx --dry-run=client -o yaml > /etc/kubelet.d/web.yaml")
     sh("systemctl restart kubelet")
     assert sh(PHASE.format("web-node01")).stdout == "Running node01"
+
+
+def test_sed_can_be_the_editor_of_kubectl_edit(tmp_path):
+    cluster = Cluster.kubeadm(folder=tmp_path)
+    cluster.sh("kubectl create deployment web --image=nginx")
+    edited = cluster.sh("""KUBE_EDITOR="sed -i 's/replicas: 1/replicas: 3/'" kubectl edit deployment web""")
+    assert edited.stdout == "deployment.apps/web edited\n"
+    assert "3/3" in cluster.sh("kubectl get deployment web").stdout

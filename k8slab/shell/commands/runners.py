@@ -3,9 +3,11 @@
 import re
 import shlex
 from dataclasses import replace
+from functools import partial
 from io import StringIO
 
 from k8slab import kubectl
+from k8slab.kubectl.terminal import Edit
 from k8slab.model.text import Text
 from k8slab.shell.context import CLUSTER_STEPS, Command, Context
 from k8slab.shell.errors import Failure
@@ -24,7 +26,17 @@ def run_kubectl(context: Context) -> int:
     context.run.spend(CLUSTER_STEPS)
     # Otherwise the input is left for the `while read` that may surround the command.
     reads = any(re.fullmatch(r"(-f|.*[=,])?(-|/dev/stdin)(,.*)?", arg) for arg in context.args)
-    return kubectl.run(context.args, context.terminal(context.stdin.read() if reads else ""))
+    terminal = context.terminal(context.stdin.read() if reads else "")
+    editor = context.state.variables.get("KUBE_EDITOR") or context.state.variables.get("EDITOR", "")
+    if editor.startswith("sed -i "):  # how scripts use `kubectl edit`
+        terminal.editor = partial(edit_with_sed, context, editor.replace("-i ", "", 1))
+    return kubectl.run(context.args, terminal)
+
+
+def edit_with_sed(context: Context, command: str, edit: Edit) -> str:
+    edited = StringIO()
+    failed = run_script(replace(context.subshell(), stdin=StringIO(edit.text), out=edited.write, tested=True), command)
+    return edit.text if failed else edited.getvalue()
 
 
 def sleep(context: Context) -> None:
