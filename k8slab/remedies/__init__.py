@@ -74,12 +74,17 @@ def outcome(plan: list[Edit], before: Store, after: Store, pod: Pod, node: str |
 
     causes = {c.subject.uid: c.cause.why for c in after.history[len(before.history) :] if isinstance(c.cause, Removal)}
     effects: dict[Text, list[str]] = {effect: [] for effect in (REPLACED, PREEMPTED, REMOVED, PLACED, WAITING)}
+    replaced = set()
     for other in old.values():
         if other.uid not in new and other.node_name and other.uid != pod.uid:
-            effects[LOSSES.get(causes.get(other.uid), REMOVED)].append(other.name)
+            effects[loss := LOSSES.get(causes.get(other.uid), REMOVED)].append(other.name)
+            if loss is REPLACED:
+                replaced.add((other.namespace, workload_of(before, other)))
     for other in new.values():
         if not other.node_name and (other.uid not in old or other in siblings):
             effects[WAITING].append(other.name)
+        elif other.uid not in old and (other.namespace, workload_of(after, other)) in replaced:
+            continue  # "replaces" has already said that there is a new pod
         elif other.node_name and other not in heirs and not other.static and not node_of(old.get(other.uid)):
             effects[PLACED].append(f"{other.name} → {other.node_name}")
     steps = joined((IDEAS[edit.idea][1].format(e=edit, name=edit.subject.name) for edit in plan), Text("; ", "；"))

@@ -34,6 +34,7 @@ FIXES = Text(
     "Any one of these works (each was tried on a copy of the cluster)",
     "以下办法任选其一（每一种都已在集群的副本上试过）",
 )
+ALL_ZERO = Text(" (all 0)", "（均为 0）")
 NO_FIX = Text("k8slab found no small change that would do it.", "k8slab 没有找到能解决问题的小改动。")
 
 
@@ -199,13 +200,14 @@ class Explanation:
             bar: dict[str, Any] = {
                 "type": "bar",
                 "orientation": "h",
-                "name": literal(plugin),
+                "name": literal(plugin) + self._say(ALL_ZERO) * (not any(values)),
                 "x": values,
                 "texttemplate": "%{x}",
             }
             bar |= {"textposition": "inside", "insidetextanchor": "middle", "textangle": 0, "hoverinfo": "text"}
             bar |= {"hovertext": [f"<b>{literal(plugin)}</b><br>{self._say(text)}" for text in sums]}
-            bars += [bar | {"marker": {"color": PALETTE[colors.index(plugin) % len(PALETTE)]}}] * any(values)
+            if any(values) or plugin != "ImageLocality":  # it always runs; any other 0 is a rule that helped no node
+                bars.append(bar | {"marker": {"color": PALETTE[colors.index(plugin) % len(PALETTE)]}})
         bars.sort(key=lambda bar: len(set(bar["x"])) > 1)  # what all nodes share goes first, so that the gaps line up
         labels = [
             f"<b>{total} ✓</b>" if n == decision.node else str(total) for n, total in zip(nodes, totals, strict=True)

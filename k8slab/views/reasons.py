@@ -27,10 +27,6 @@ REJECTIONS: dict[type[reasons.Rejection], Text] = {
         "`{rule.topology_key}={r.domain}` would hold {r.count}: skew {r.count} - {r.fewest} > maxSkew {rule.max_skew}",
         "`{rule.topology_key}={r.domain}` 将有 {r.count} 个：偏差 {r.count} - {r.fewest} > maxSkew {rule.max_skew}",
     ),
-    reasons.NoPodNearby: Text(
-        "no pod with `{rule.selector}` in `{rule.topology_key}={r.domain}` meets its affinity",
-        "`{rule.topology_key}={r.domain}` 里没有满足亲和性（`{rule.selector}`）的 Pod",
-    ),
     reasons.AvoidsPod: Text(
         "it avoids {r.other.name} (`{rule.selector}`), which is in `{rule.topology_key}={r.domain}`",
         "它要避开的 {r.other.name}（`{rule.selector}`）就在 `{rule.topology_key}={r.domain}` 里",
@@ -143,6 +139,11 @@ def rejection_text(rejection: reasons.Rejection) -> Text:
             return joined(parts + [none.format(pvc=other.name) for other in unserved], Text("; ", "；"))
         case reasons.NoPodNearby(term, None):
             return NO_KEY.format(rule=term)
+        case reasons.NoPodNearby(term, domain):
+            words = Text("no pod in `{at}` meets its affinity for `{who}`", "`{at}` 里没有满足亲和性（`{who}`）的 Pod")
+            scope = Text(" in namespace {n}", "，只查了命名空间 {n}").format(n=listed(sorted(term.namespaces)))
+            words = words.format(at=f"{term.topology_key}={domain}", who=term.selector)
+            return joined([words, scope], Text("", "")) if term.namespace_selector == NOTHING else words
     rule = getattr(rejection, "term", None) or getattr(rejection, "constraint", None)
     return REJECTIONS.get(type(rejection), Text("{r.message}", "{r.message}")).format(r=rejection, rule=rule)
 

@@ -73,6 +73,13 @@ def test_a_fix_says_what_else_it_disturbs_and_changes_nothing_itself(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("kind", ["Pod", "Deployment"])
+def test_a_replaced_pod_is_not_also_said_to_be_placed(kind):
+    cluster = after(create(kind, name="db", affinity=APART) + create(), workers=["node01"])
+    (description,) = (fix.description for fix in cluster.explain("p").fixes if "It also replaces db" in fix.description)
+    assert "places db" not in description.replace("replaces", "")
+
+
 def test_a_fix_names_its_victims():
     script = create(name="low", requests={"cpu": "2"}) + "kubectl create priorityclass high --value=9\n"
     script += create(requests={"cpu": "2"}, priorityClassName="high", nodeSelector={"disk": "ssd"})

@@ -52,7 +52,7 @@ HEADLINES = [
     (run(nodeSelector={"disk": "ssd"}), "does not match `disk=ssd`"),
     (ONE + run("a", containers=PORT) + run(containers=PORT), "hostPort 80/TCP is taken by a"),
     (run(affinity=rule("podAffinity", "db", "zone")), "has no label `zone`"),
-    (run(affinity=rule("podAffinity", "db")), "no pod with `app=db` in `kubernetes.io/hostname=node01`"),
+    (run(affinity=rule("podAffinity", "db")), "=node01` meets its affinity for `app=db` in namespace default"),
     (ONE + run("a") + run(affinity=rule("podAntiAffinity", "a")), "it avoids a "),
     (ONE + run("a", affinity=rule("podAntiAffinity", "p")) + run(), "anti-affinity of a keeps `app=p` out"),
     (ONE + run("a", labels={"app": "p"}) + run(topologySpreadConstraints=SPREAD), "skew 2 - 0 > maxSkew 1"),
@@ -142,6 +142,14 @@ def test_the_chart_adds_up_and_the_text_is_the_plain_form():
     assert page["text/plain"] == str(explanation)
     assert sum(bar.x[0] for bar in bars) == sum(explanation.to_dict()["scores"]["node02"].values())
     assert "raw 1 → normalised 0" in next(bar for bar in bars if bar.name == "TaintToleration").hovertext[1]
+
+
+def test_the_chart_names_a_preference_that_no_node_meets():
+    wish = {"weight": 1, "preference": {"matchExpressions": [{"key": "gpu", "operator": "Exists"}]}}
+    cluster = after(run(affinity={"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [wish]}}))
+    _, chart = cluster.explain("p")._bundles()
+    names = {bar["name"] for bar in chart["application/vnd.plotly.v1+json"]["data"]}
+    assert names == {"TaintToleration", "NodeAffinity (all 0)", "NodeResourcesFit"}
 
 
 def test_an_explanation_keeps_its_moment():
