@@ -5,6 +5,7 @@ python -m tools.benchmark WORK...   one measurement of k8slab alone, such as `de
 """
 
 import json
+import os
 import re
 import resource
 import statistics
@@ -115,7 +116,7 @@ def real(nodes, manifest, pods):
         return counter and int(counter[1]) >= pods
 
     start = time.perf_counter()
-    with Plane("1.34", "serviceaccount,deployment,replicaset") as plane:
+    with Plane("1.34", "*" if pods == 1 else "serviceaccount,deployment,replicaset") as plane:
         for number, name in enumerate(nodes):
             node = kubeadm_node(name, False, "v1.34.3")
             node["metadata"]["labels"][ZONE] = f"z{number % 5}"
@@ -150,9 +151,10 @@ def table():
 
 
 def toggle():
-    from tools.toggle_timing import measure
-
-    return measure()
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "pytest", "-q", "-m", "browser", "tests/browser/toggle_timing.py"]
+        subprocess.run(command, env=os.environ | {"K8SLAB_TIMING": f"{folder}/time"}, stdout=sys.stderr, check=True)
+        return json.loads(Path(folder, "time").read_bytes())
 
 
 if __name__ == "__main__":

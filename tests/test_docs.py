@@ -1,0 +1,35 @@
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tools.lessons import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "README.zh-CN.md", *sorted((ROOT / "docs").glob("*.md"))]
+TRANSLATED = [page for page in PAGES if ".zh" in page.name]
+
+
+def text(page):
+    return page.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = [link.partition("#")[0] for link in re.findall(r"\]\(([^)]+)\)", text(page)) if "://" not in link]
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+@pytest.mark.parametrize("page", TRANSLATED, ids=lambda page: page.name)
+def test_both_languages_have_the_same_sections_and_examples(page):
+    english = page.with_name(re.sub(r"\.zh(-CN)?", "", page.name))
+    outlines = [re.findall(r"(?m)^(##+ |```\w+)", text(each)) for each in (english, page)]
+    assert outlines[0] == outlines[1]
+
+
+@pytest.mark.parametrize("page", PAGES[:2], ids=lambda page: page.name)
+def test_the_readme_example_runs_and_its_counts_hold(page):
+    example = re.search(r"(?s)```python\n(.*?)```", text(page))[1]
+    done = subprocess.run([sys.executable, "-X", "utf8", "-c", example], capture_output=True, check=True)
+    assert b"gpu:NoSchedule" in done.stdout
+    assert f"{len(list((ROOT / 'exercises').glob('*.yaml')))} " in text(page)
