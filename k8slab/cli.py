@@ -102,7 +102,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console that cannot show Chinese must not crash on it
     options = parser().parse_args(arguments)
-    Cluster._progress = progress.in_terminal
+    Cluster._progress = progress.in_terminal if sys.stderr.isatty() else None
     try:
         return int(options.run(options))
     except LabError as error:

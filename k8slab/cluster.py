@@ -35,7 +35,6 @@ NOT_NAMES = Text(
     'Give the nodes as a list of at most {most} names, such as ["node01", "node02"].',
     '请用名称列表给出节点，最多 {most} 个，例如 ["node01", "node02"]。',
 )
-BAD_SEED = Text("seed must be a whole number, not {given}.", "seed 必须是整数，不能是 {given}。")
 BAD_SECONDS = Text(
     "Time moves only forward, by a number of seconds: not {given}.", "时间只能按秒数向前推进，不能是 {given}。"
 )
@@ -72,8 +71,6 @@ class Cluster:
     ) -> "Cluster":
         """A cluster as kubeadm leaves it. The shell reads and writes files in `folder`."""
         language = _language(lang)
-        if not isinstance(seed, int):
-            raise LabError(BAD_SEED.format(given=repr(seed)), lang=language)
         masters, others = _names(control_plane, language), _names(workers, language)
         try:
             if twice := [name for name, count in Counter(masters + others).items() if count > 1]:

@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import partial
+from itertools import chain, repeat
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magic import no_var_expand
-from IPython.display import display
+from IPython.display import DisplayHandle, display
 from IPython.utils.text import SList
 
 from k8slab.cluster import Cluster
+from k8slab.model.text import Lang
 from k8slab.session import Result
+from k8slab.simulation import Pulse
 from k8slab.views import console, progress
 from k8slab.views.markup import Page, callout, prose
 
@@ -41,7 +45,13 @@ def current_cluster(ipython: InteractiveShell) -> Cluster:
 def install(ipython: InteractiveShell) -> None:
     if as_shell_cell in ipython.input_transformers_cleanup:
         return
-    Cluster._progress = progress.in_notebook
+
+    def meter(lang: Lang) -> AbstractContextManager[Pulse]:
+        # Tools that run a notebook to store or check its outputs allow no input, and must see the same on any machine.
+        watched = getattr(ipython, "parent_header", {}).get("content", {}).get("allow_stdin")
+        handle: Any = DisplayHandle()  # type: ignore[no-untyped-call]
+        draws = chain([handle.display], repeat(handle.update))
+        return progress.meter(lambda line: watched and next(draws)({"text/plain": line}, raw=True), lang)
 
     def run(script: str) -> Result:
         session = current_cluster(ipython)._session
@@ -64,6 +74,7 @@ def install(ipython: InteractiveShell) -> None:
 
         setattr(ipython, name, either)
 
+    Cluster._progress = meter
     register: Callable[..., None] = ipython.register_magic_function
     register(no_var_expand(kubectl), "line", "kubectl")
     register(no_var_expand(kubectl), "line", "k")

@@ -40,7 +40,7 @@ NOT_AN_OBJECT = Text(
 CANNOT_OPEN = Text("The snapshot {path} cannot be read: {why}", "无法读取快照 {path}：{why}")
 EMPTY = Text("it is empty", "内容为空")
 UNREADABLE = Text("{kind} {name} in the snapshot cannot be read: {why}", "无法读取快照里的 {kind} {name}：{why}")
-SPELT = Text("write `kind: {kind}`.", "请写成 `kind: {kind}`。")
+MISTYPED = Text("For `{given}` in the snapshot, write `kind: {kind}`.", "快照里的 `{given}` 请写成 `kind: {kind}`。")
 CANNOT_SAVE = Text("Cannot save to {path}: {why}", "无法保存到 {path}：{why}")
 TAKEN = Text(
     "that file exists and `save` did not write it. Choose another name, or delete it first.",
@@ -197,9 +197,7 @@ def is_known(item: Manifest) -> bool:
     if "." not in group and item["kind"] not in KINDS:  # ignoring a mistyped Node or Pod would change the answer
         letters = re.sub(r"\W", "", normalize("NFKC", item["kind"])).lower()
         if meant := next((kind for kind in KINDS if kind.lower() == letters), None):
-            raise LabError(
-                UNREADABLE.format(kind=item["kind"], name=item["metadata"]["name"], why=SPELT.format(kind=meant))
-            )
+            raise LabError(MISTYPED.format(given=item["kind"], kind=meant))
     return item["kind"] in KINDS and ("." not in group or group == KINDS[item["kind"]].group)
 
 

@@ -50,11 +50,9 @@ def test_a_cluster_that_wants_too_many_pods_can_still_roll_and_shrink(lab, monke
     assert lab.states().total() == 1
 
 
-@pytest.mark.parametrize(
-    "arguments", [{"workers": 3}, {"workers": None}, {"workers": map(str, itertools.count())}, {"seed": None}]
-)
+@pytest.mark.parametrize("arguments", [{"workers": 3}, {"workers": None}, {"workers": map(str, itertools.count())}])
 def test_kubeadm_refuses_absurd_arguments(arguments):
-    with pytest.raises(LabError, match=r"at most 5000 names|whole number"):
+    with pytest.raises(LabError, match="at most 5000 names"):
         Cluster.kubeadm(**arguments)
 
 

@@ -17,7 +17,7 @@ WORKING = Text(
 
 
 @contextmanager
-def meter(write: Callable[[str], None], lang: Lang) -> Iterator[Pulse]:
+def meter(write: Callable[[str], object], lang: Lang) -> Iterator[Pulse]:
     """`write` replaces the line, and is given "" at the end if there was one."""
     start = monotonic()
     due, shown = start + QUIET_SECONDS, False
@@ -38,26 +38,5 @@ def meter(write: Callable[[str], None], lang: Lang) -> Iterator[Pulse]:
 
 
 def in_terminal(lang: Lang) -> AbstractContextManager[Pulse]:
-    def write(line: str) -> None:
-        if sys.stderr.isatty():  # spaces rub the old line out, since not every Windows console reads escape codes
-            print(f"\r{'':79}\r{line}", end="", file=sys.stderr, flush=True)
-
-    return meter(write, lang)
-
-
-def in_notebook(lang: Lang) -> AbstractContextManager[Pulse]:
-    from IPython.core.getipython import get_ipython
-    from IPython.display import DisplayHandle
-
-    # Tools that run a notebook to store or check its outputs allow no input, and must see the same on any machine.
-    request = getattr(get_ipython(), "parent_header", None) or {}  # type: ignore[no-untyped-call]
-    handle = DisplayHandle()  # type: ignore[no-untyped-call]
-    draw: Callable[..., None] = handle.display
-
-    def write(line: str) -> None:
-        nonlocal draw
-        if request.get("content", {}).get("allow_stdin"):
-            draw({"text/plain": line} if line else {}, raw=True)
-            draw = handle.update
-
-    return meter(write, lang)
+    # Spaces rub the old line out, since not every Windows console reads escape codes.
+    return meter(lambda line: print(f"\r{'':79}\r{line}", end="", file=sys.stderr, flush=True), lang)
