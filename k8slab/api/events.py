@@ -1,5 +1,6 @@
 """Events: what `kubectl describe` lists at the bottom."""
 
+from k8slab.api.intake import as_uid
 from k8slab.api.kinds import KINDS
 from k8slab.api.server import ApiServer
 from k8slab.api.store import Change
@@ -7,6 +8,7 @@ from k8slab.model.resource import Manifest, Resource
 from k8slab.model.time import moment
 
 LIFETIME = 3600
+SCRAMBLE = 0x9E3779B97F4A7C15F39CC0605CEDC835
 
 
 def record(
@@ -26,7 +28,9 @@ def record(
         event = {**earlier.manifest, "count": earlier.manifest["count"] + 1, "lastTimestamp": now}
     else:
         name = api.store.event_names[identity] = f"{about.name}.{int(api.clock.now * 1e9) + api.revision:x}"
-        metadata = {"name": name, "namespace": namespace, "uid": api.new_uid(), "creationTimestamp": now}
+        # Not drawn by lot: saved answers name generated pods, and one more event must not shift those names.
+        uid = as_uid(api.revision * SCRAMBLE % 2**128)
+        metadata = {"name": name, "namespace": namespace, "uid": uid, "creationTimestamp": now}
         subject = {
             "apiVersion": KINDS[about.kind].api_version,
             "kind": about.kind,

@@ -35,7 +35,11 @@ STALE = Text(
 
 
 def new_uid(random: Random) -> str:
-    digits = f"{random.getrandbits(128):032x}"
+    return as_uid(random.getrandbits(128))
+
+
+def as_uid(bits: int) -> str:
+    digits = f"{bits:032x}"
     return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-a{digits[17:20]}-{digits[20:]}"
 
 
