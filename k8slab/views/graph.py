@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -102,8 +103,12 @@ def _colours(store: Store) -> dict[Key, str]:
 
 
 def _add_rules(graph: Graph, store: Store) -> None:
-    """Join each pod to those its affinity terms select. One pod stands for all like it on its node."""
-    pods = list({(pod.node_name, pod.likeness): pod for pod in store.pods()[::-1] if pod.active}.values())
+    """Join each pod to those its affinity terms select. A `stand_in` has the edges of all like it on its node."""
+    active = [pod for pod in store.pods() if pod.active]
+    stand_ins = {(pod.node_name, pod.likeness): pod for pod in active[::-1]}
+    for pod in active:
+        graph.nodes[_id(pod)]["stand_in"] = _id(stand_ins[pod.node_name, pod.likeness])
+    pods, counts = list(stand_ins.values()), Counter((pod.node_name, pod.likeness) for pod in active)
     namespaces = {item.name: item.labels for item in store.all("Namespace")}
     labels = {node.name: node.labels for node in store.nodes()}
     for pod in pods:
@@ -114,7 +119,10 @@ def _add_rules(graph: Graph, store: Store) -> None:
             domain = labels.get(pod.node_name, {}).get(key)
             for other in pods:
                 covered = term.covers(other.namespace, namespaces.get(other.namespace, {}))
-                if other is not pod and other.node_name and covered and term.selector.matches(other.labels):
+                another = other is not pod or counts[pod.node_name, pod.likeness] > 1
+                if another and other.node_name and covered and term.selector.matches(other.labels):
                     together = domain is not None and domain == labels.get(other.node_name, {}).get(key)
                     facts = {"key": key, "hard": not term.weight, "same_domain": together}
                     graph.add_edge(_id(pod), _id(other), relation=relation, **facts)
+                    # A pair has one edge, though several rules may join it.
+                    graph.edges[_id(pod), _id(other)].setdefault("rules", []).append((relation, not term.weight))

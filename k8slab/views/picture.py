@@ -15,8 +15,9 @@ from k8slab.views.graph import SYSTEM, Graph, cluster_graph
 from k8slab.views.plot import INK, MUTED, PAPER, Picture, literal
 
 RED, GREEN, AMBER, NAVY = "#B93815", "#067A57", "#8A5A00", "#0B4F80"
-HALO = ", ".join(["0 0 3px white"] * 6)  # keeps a name clear of the lines that pass behind it
 PAD, ROW, MOST_NAMED, MOST_DOTS = 10, 24, 12, 130
+LANE, MOST_LANES = 6, 8
+Net = tuple[str, bool, frozenset[str]]  # a relation, whether it is hard, and the pods at both its ends
 STATES = {
     "Running": ("circle", Text("Running", "Running")),
     "Starting": ("circle-open-dot", Text("starting", "启动中")),
@@ -32,7 +33,7 @@ EFFECTS = {  # fill, edge and ink: the harsher the effect, the heavier the chip
     "PreferNoSchedule": (PAPER, "#E6B450", INK),
 }
 RULES = {"affinity": (NAVY, Text("affinity", "亲和性")), "anti-affinity": (RED, Text("anti-affinity", "反亲和性"))}
-STRENGTHS = {True: ("solid", Text("hard", "硬")), False: ("dot", Text("soft", "软"))}
+STRENGTHS = {True: ("solid", Text("hard", "硬")), False: ("3px,3px", Text("soft", "软"))}
 CHINESE = {"cordoned": "已 cordon", "kubelet stopped": "kubelet 已停止", "no such node": "节点不存在"}
 TITLE = Text("Nodes {nodes}  ·  Pods {pods}", "节点 {nodes}  ·  Pod {pods}")
 TIME = Text("simulated time {time}", "模拟时间 {time}")
@@ -52,22 +53,38 @@ def figure(graph: Graph, lang: Lang, by: str | None = None, system: bool = False
     """The figure dict of a graph; `graph_at` makes the graph of a past moment."""
     cards, tray = deal(graph, by, system)
     pods = [pod for card in (*cards, tray) for pod in card.pods]
-    drawing = _Drawing(lang, by, named=all(len(card.pods) <= MOST_NAMED for card in cards) and len(pods) <= 48)
+    named = all(len(card.pods) <= MOST_NAMED for card in cards) and len(pods) <= 48
+    drawing = _Drawing(lang, by, named, _nets(graph, pods))
     title = TITLE.format(nodes=sum("no such node" not in n["state"] for c in cards for n in c.nodes), pods=len(pods))
     drawing.text(PAD, 20, title.say(lang), 15, weight=700)
     time = TIME.format(time=timestamp(graph.graph["time"])[11:19])
     drawing.text(WIDTH - PAD, 20, time.say(lang), 14, MUTED, end=True)
     y = drawing.tray(tray, drawing.bands(cards, 40))
-    return drawing.figure(drawing.legend(pods, drawing.rules(graph), y + 20))
+    return drawing.figure(drawing.legend(pods, drawing.rules(), y + 20))
+
+
+def _nets(graph: Graph, pods: list[Vertex]) -> list[Net]:
+    """One for each kind of rule between two workloads, with all the pods that the ends of its edges stand for."""
+    alike: dict[str, list[str]] = {}
+    for pod in pods:
+        alike.setdefault(pod.get("stand_in", ""), []).append(pod["id"])
+    nets: dict[tuple[Any, ...], set[str]] = {}
+    for a, b, edge in graph.edges(data=True):
+        if a in alike and b in alike:
+            workloads = [(graph.nodes[end]["namespace"], graph.nodes[end]["workload"]) for end in (a, b)]
+            for rule in edge["rules"]:
+                nets.setdefault((*rule, *workloads), set()).update(alike[a], alike[b])
+    return list(dict.fromkeys((relation, hard, frozenset(ends)) for (relation, hard, *_), ends in nets.items()))
 
 
 class _Drawing(Canvas):
     """Each part is drawn from a given height, and returns the height that it reached."""
 
-    def __init__(self, lang: Lang, by: str | None, named: bool) -> None:
+    def __init__(self, lang: Lang, by: str | None, named: bool, nets: list[Net]) -> None:
         super().__init__()
-        self.lang, self.by, self.named = lang, by, named
-        self.places: dict[str, tuple[float, float]] = {}
+        self.lang, self.by, self.named, self.nets = lang, by, named, nets
+        self.headroom = LANE * min(len(nets), MOST_LANES)
+        self.places: dict[str, tuple[float, float, float]] = {}  # x, y, and the y of the card's first row
 
     def bands(self, cards: list[Card], y: float) -> float:
         """Cards fill a grid. A band starts a new shelf unless it fits whole beside the one before."""
@@ -99,7 +116,7 @@ class _Drawing(Canvas):
     def cards(self, slots: list[tuple[Card, float]], top: float, width: float) -> float:
         """One row of cards, all as tall as the tallest, with their pods starting level."""
         behind, room = len(self.shapes), width - 2 * PAD
-        level = max(self.heading(card, x + PAD, top + 20, room) for card, x in slots)
+        level = max(self.heading(card, x + PAD, top + 20, room) for card, x in slots) + self.headroom
         bottom = max(level + 2 * ROW, *(self.pods(card, x + PAD, level + 6, room) for card, x in slots)) + 10
         for card, x in slots:
             state = card.shared("state")
@@ -119,7 +136,7 @@ class _Drawing(Canvas):
         self.point(style, x + 30, y, hovertext=hover)
         for index, state in enumerate(card.shared("state")):
             word, colour = Text(state, CHINESE.get(state, state)).say(self.lang), AMBER if index else RED
-            beside = not index and width_of(shown, 17) + width_of(word, 14) < room
+            beside = not index and width_of(shown, 17) + width_of(word, 14) + 6 < room
             y += 0 if beside else 19
             self.text(x + room * beside, y, word, 13, GREEN if state == "Ready" else colour, weight=700, end=beside)
         labels = [label for label in card.labels if label != f"{self.by}={card.domain}"]  # the band says that one
@@ -145,7 +162,8 @@ class _Drawing(Canvas):
         columns = max(1, int(room // (170 if named else 20)))
         pitch, step = room / columns, ROW if named else 21
         for index, (pod, *rest) in enumerate(shown):
-            place = self.places[pod["id"]] = x + 9 + index % columns * pitch, y + index // columns * step
+            place = x + 9 + index % columns * pitch, y + index // columns * step
+            self.places[pod["id"]] = *place, y
             name = f"{pod['workload']} ×{len(rest) + 1}" if counted else pod["name"]
             hover = _hover(name, f"{pod['namespace']} · {remark(pod) or pod['status']}", pod["reason"])
             style = _marker(pod["state"], pod["colour"]) | {"hoverinfo": "text"}
@@ -154,7 +172,7 @@ class _Drawing(Canvas):
                 note = {"Countdown": f"{pod['seconds_left']}s", "Failed": pod["status"]}.get(pod["state"], "")
                 name = re.sub(r"-[b-z2-9]{7,10}(?=-\w{5}$)", "", name) if name != pod["workload"] else name
                 name = fit(name, pitch - 30 - width_of(note, 13), 13)
-                self.text(place[0] + 14, place[1], name, 13, shadow=HALO)
+                self.text(place[0] + 14, place[1], name, 13)
                 if note:
                     self.text(place[0] + 20 + width_of(name, 13), place[1], note, 13, RED, weight=700)
         y += math.ceil(len(shown) / columns) * step
@@ -169,29 +187,33 @@ class _Drawing(Canvas):
 
     def tray(self, tray: Card, top: float) -> float:
         """It is there even when empty, so that the picture keeps its shape."""
-        bottom = max(top + 42, self.pods(tray, 130, top + 21, WIDTH - 130 - 2 * PAD) - 3)
+        y = top + 21 + self.headroom * bool(tray.pods)
+        bottom = max(y + 21, self.pods(tray, 130, y, WIDTH - 130 - 2 * PAD) - 3)
         fill, edge, ink = ("#FFF8E6", "#E6B450", AMBER) if tray.pods else ("#F6F7F9", "", MUTED)
         self.box(PAD, top, WIDTH - 2 * PAD, bottom - top, fill, edge)
-        self.text(2 * PAD, top + 21, f"Pending {len(tray.pods) or ''}", 15, ink, weight=700)
+        self.text(2 * PAD, y, f"Pending {len(tray.pods) or ''}", 15, ink, weight=700)
         if not tray.pods:
             note = HIDDEN.format(count=tray.hidden) if tray.hidden else NONE_WAITING
-            self.text(130, top + 21, note.say(self.lang), 13, MUTED)
+            self.text(130, y, note.say(self.lang), 13, MUTED)
         return bottom
 
-    def rules(self, graph: Graph) -> list[tuple[str, bool]]:
-        """For each rule, one arc to the nearest pod of each workload it selects, preferring its own domain."""
-        arcs: dict[object, tuple[str, bool, str, str]] = {}
-        edges = [(a, b, edge) for a, b, edge in graph.edges(data=True) if a in self.places and b in self.places]
-        edges.sort(key=lambda e: (not e[2]["same_domain"], math.dist(self.places[e[0]], self.places[e[1]])))
-        for a, b, edge in edges:
-            rule = edge["relation"], edge["hard"]
-            arcs.setdefault((a, rule, graph.nodes[b]["workload"]), (*rule, min(a, b), max(a, b)))
-        for relation, hard, a, b in dict.fromkeys(arcs.values()):
-            (x1, y1), (x2, y2) = self.places[a], self.places[b]
-            bow = ((x1 + x2) / 2, (y1 + y2) / 2 + 16) if abs(x1 - x2) > 1 else (x1 - 14, (y1 + y2) / 2)
-            for x, y in ((x1, y1), bow, (x2, y2), (None, None)):
-                self.point(_line(relation, hard), x, y)
-        return sorted({arc[:2] for arc in arcs.values()})
+    def rules(self) -> list[tuple[str, bool]]:
+        """Each rule has a lane above the pods and a stub to each pod that it concerns, so no line crosses a name."""
+        for index, (relation, hard, pods) in enumerate(self.nets):
+            aside, above = 11 + index % 3 * 3 if self.named else 10, 14 + index % MOST_LANES * LANE
+            lanes: dict[float, dict[float, list[float]]] = {}
+            for x, y, first in sorted(self.places[pod] for pod in pods if pod in self.places):
+                lanes.setdefault(first - above, {}).setdefault(x - aside, []).append(y)
+            margin = [2.0 + index % 3 * 3] * (len(lanes) > 1)  # joins the rows of cards
+            lines = [(x, min(lanes), x, max(lanes)) for x in margin]
+            for lane, drops in lanes.items():
+                lines.append((min([*margin, *drops]), lane, max(drops), lane))
+                lines += [(x, lane, x, max(heights)) for x, heights in drops.items()]
+                lines += [(x, y, x + aside, y) for x, heights in drops.items() for y in heights]
+            for x1, y1, x2, y2 in lines:
+                for point in ((x1, y1), (x2, y2), (None, None)):
+                    self.point(_line(relation, hard), *point)
+        return sorted({net[:2] for net in self.nets})
 
     def legend(self, pods: list[Vertex], rules: list[tuple[str, bool]], y: float) -> float:
         """Only what the picture contains: the workloads' colours, the states' shapes and the rules' lines."""
@@ -226,8 +248,8 @@ def _marker(state: str, colour: str) -> dict[str, Any]:
 
 
 def _line(relation: str, hard: bool) -> dict[str, Any]:
-    line = {"color": RULES[relation][0], "dash": STRENGTHS[hard][0], "width": 2.5, "shape": "spline"}
-    return {"mode": "lines", "line": line, "opacity": 0.55}
+    line = {"color": RULES[relation][0], "dash": STRENGTHS[hard][0], "width": 2}
+    return {"mode": "lines", "line": line, "opacity": 0.8}
 
 
 def _hover(title: str, *lines: str) -> str:

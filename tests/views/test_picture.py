@@ -96,8 +96,38 @@ def test_bands_and_edges_make_a_valid_figure():
     traces = Figure(picture.to_dict()).data  # Plotly checks every property
     pods = {(trace.x[0], trace.y[0]) for trace in traces if trace.customdata}
     (line,) = [trace for trace in traces if trace.mode == "lines"]
-    assert {(line.x[0], line.y[0]), (line.x[2], line.y[2])} == pods
+    assert pods <= set(zip(line.x, line.y, strict=True))
     assert "anti-affinity · hard" not in texts(cluster.show("disk"))
+
+
+def test_two_rules_between_the_same_pods_are_both_drawn():
+    term = {"labelSelector": {"matchLabels": {"run": "db"}}, "topologyKey": "kubernetes.io/hostname"}
+    soft = [{"weight": 1, "podAffinityTerm": term}]
+    rules = {
+        "podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]},
+        "podAntiAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": soft},
+    }
+    picture = made(run("db") + run("torn", affinity=rules)).show(edges=True)
+    assert {"affinity · hard", "anti-affinity · soft"} <= set(texts(picture))
+
+
+@pytest.mark.parametrize(("selects", "replicas", "workers"), [({"run": "db"}, 6, 2), ({"app": "shy"}, 9, 7)])
+def test_a_rule_reaches_every_replica_and_crosses_no_text(selects, replicas, workers):
+    term = {"labelSelector": {"matchLabels": selects}, "topologyKey": "kubernetes.io/hostname"}
+    rule = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
+    patch = json.dumps({"spec": {"replicas": replicas, "template": {"spec": {"affinity": rule}}}})
+    script = f"\nkubectl create deploy shy --image=nginx --replicas=0; kubectl patch deploy shy -p '{patch}'"
+    traces = made(run("db") + script, [f"n{i}" for i in range(workers)]).show(edges=True).to_dict()["data"]
+    (line,) = [trace for trace in traces if trace["mode"] == "lines"]
+    points = list(zip(line["x"], line["y"], strict=True))
+    pods = [pod for t in traces if "customdata" in t for pod in zip(t["x"], t["y"], t["customdata"], strict=True)]
+    assert sum((x, y) in points for x, y, owner in pods if owner.startswith("shy")) == replicas
+    for trace in (trace for trace in traces if trace["mode"] == "text"):
+        size = trace["textfont"]["size"]
+        for x, y, text in zip(trace["x"], trace["y"], trace["text"], strict=True):
+            left = x - width_of(text, size) * (trace["textposition"] == "middle left")
+            for (x1, y1), (x2, y2) in zip(points[::3], points[1::3], strict=True):
+                assert x2 < left or x1 > left + width_of(text, size) or y2 < y - size / 2 or y1 > y + size / 2, text
 
 
 def test_many_pods_keep_apart_and_inside():
