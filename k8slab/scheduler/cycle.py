@@ -25,22 +25,20 @@ from k8slab.scheduler.snapshot import NodeInfo, Snapshot
 
 
 def schedule(pod: Pod, cluster: Snapshot, profile: Profile, chance: Random, start: int | None = None) -> Decision:
-    """Decide where one pod goes. With a `start`, a large cluster is searched from there, and only in part."""
+    """Decide where one pod goes."""
     filters, refusal = prepare_filters(pod, cluster, profile)
-    check = partial(check_node, pod, cluster, filters)
-
     if refusal:
-        feasible: list[NodeInfo] = []
-        rejected = dict.fromkeys(cluster.by_name, refusal)
-    elif start is None:
-        feasible, rejected = filter_nodes(pod, cluster, filters, cluster.nodes, len(cluster.nodes))
+        feasible, rejected = list[NodeInfo](), dict.fromkeys(cluster.by_name, refusal)
     else:
-        nodes = cluster.nodes[start:] + cluster.nodes[:start]
-        feasible, rejected = filter_nodes(pod, cluster, filters, nodes, enough_nodes(len(nodes), profile))
+        nodes, enough = plan_search(cluster.nodes, profile, start)
+        feasible, rejected = filter_nodes(pod, cluster, filters, nodes, enough)
 
     names = tuple(node.name for node in feasible)
-    decision = Decision(pod, cluster.version, tuple(plugin.name for plugin in filters), names, rejected, refusal)
+    checked_by = tuple(plugin.name for plugin in filters)
+    decision = Decision(pod, cluster.version, checked_by, names, rejected, refusal)
+
     if not feasible:
+        check = partial(check_node, pod, cluster, filters)
         preemption = preempt(pod, cluster, rejected, check, chance) if profile.preempts else None
         return replace(decision, preemption=preemption, post_filters=profile.post_filters)
     if pod.nominated_node in names:  # it has already preempted pods to make room there
@@ -122,13 +120,22 @@ def score_nodes(pod: Pod, cluster: Snapshot, profile: Profile, nodes: list[NodeI
 
 def select_node(names: Sequence[str], scores: dict[str, Scores], chance: Random) -> str:
     """Select: the highest weighted sum wins, and a tie is drawn by lot."""
-    weighted = ([weight * score for score in normalized] for weight, _, normalized in scores.values())
-    totals = list(map(sum, zip([0] * len(names), *weighted, strict=True)))
+    totals = [0] * len(names)
+    for weight, _, normalized in scores.values():
+        for index, score in enumerate(normalized):
+            totals[index] += weight * score
     best = max(totals)
-    return chance.choice([name for name, total in zip(names, totals, strict=True) if total == best])
+    winners = [name for index, name in enumerate(names) if totals[index] == best]
+    return chance.choice(winners)
 
 
-def enough_nodes(total: int, profile: Profile) -> int:
-    """In a cluster of over 100 nodes, the search stops once it has found this many feasible ones."""
-    percentage = profile.percentage_of_nodes_to_score or max(5, 50 - total // 125)
-    return max(100, total * percentage // 100) if profile.scorers else 1
+def plan_search(nodes: list[NodeInfo], profile: Profile, start: int | None) -> tuple[list[NodeInfo], int]:
+    """The order of the search, and how many feasible nodes end it. With no `start`, it covers every node.
+
+    In a cluster of over 100 nodes the search stops early, and the next one goes on from there.
+    """
+    if start is None:
+        return nodes, len(nodes)
+    percentage = profile.percentage_of_nodes_to_score or max(5, 50 - len(nodes) // 125)
+    enough = max(100, len(nodes) * percentage // 100) if profile.scorers else 1
+    return nodes[start:] + nodes[:start], enough

@@ -106,9 +106,8 @@ class Scheduler(Controller):
     def attempt(self, pod: Pod, profile: Profile) -> None:
         start = self.memory.get("start", 0)
         decision = schedule(pod, self.snapshot, profile, self.api.random, start)
-        self.memory["start"] = (start + len(decision.feasible) + len(decision.rejected)) % (
-            len(self.snapshot.nodes) or 1
-        )
+        searched = len(decision.feasible) + len(decision.rejected)
+        self.memory["start"] = (start + searched) % max(1, len(self.snapshot.nodes))
         if decision.node:
             if VolumeBinding in profile.filters and "VolumeBinding" in decision.filters:
                 for manifest in VolumeBinding(self.snapshot, {}).pre_bind(pod, self.snapshot.by_name[decision.node]):

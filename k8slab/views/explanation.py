@@ -32,7 +32,7 @@ UNSEARCHED = Text(
 )
 FIXES = Text(
     "Any one of these works (each was tried on a copy of the cluster)",
-    "以下办法任选其一（每一种都已在集群的副本上试过）",
+    "以下办法任选其一（每一种都已在复制出的集群上试过）",
 )
 ALL_ZERO = Text(" (all 0)", "（均为 0）")
 NO_FIX = Text("k8slab found no small change that would do it.", "k8slab 没有找到能解决问题的小改动。")
@@ -215,8 +215,8 @@ class Explanation:
         ends = {"showarrow": False, "xanchor": "left", "xshift": 4}
         layout = {
             "barmode": "stack",
-            "height": 100 + 42 * len(nodes),
-            "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
+            "height": 80 + 50 * len(nodes),
+            "margin": {"l": 10, "r": 10, "t": 10, "b": 70},  # fixed room for a legend that may wrap
             "legend": {"orientation": "h", "traceorder": "normal", "y": 0, "yanchor": "top", "itemclick": False},
             "xaxis": {"visible": False, "range": [0, 1.12 * max(*totals, 1)], "fixedrange": True},
             "yaxis": {"tickvals": list(range(len(nodes))), "ticktext": [f"{literal(node)} " for node in nodes]}
@@ -239,6 +239,8 @@ class Explanation:
         html = "<tr>" + "".join(f'<th style="{box}">{name}</th>' for name in names) + "</tr>"
         for row in rows:
             looks = [LOOKS[cell[1]] + ";opacity:0.6" * (cell == NOT_REACHED) for cell in row]
+            looks[0] += ";white-space:nowrap" * (len(self._say(row[0][0])) < 20)  # a short name stays whole
+            looks[0] += ";white-space:nowrap"  # a node's name would break at its hyphen
             texts = ["✗ " * (tone == "bad") + prose(self._say(text)) for text, tone in row]
             cells = "".join(f'<td style="{box};{look}">{text}</td>' for look, text in zip(looks, texts, strict=True))
             html += f'<tr style="background-color:transparent">{cells}</tr>'

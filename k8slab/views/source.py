@@ -44,5 +44,7 @@ def source(name: str) -> Page:
         lambda token: f'<span style="{STYLES[(token.lastindex or 1) - 1]}">{token[0]}</span>', escape(code, quote=False)
     )
     where = f"{known[name].__module__}: {name}"
-    style = f"{tint('plain')};padding:8px 12px;margin:4px 0;line-height:1.45;white-space:pre-wrap"
+    style = (
+        f"{tint('plain')};padding:8px 12px;margin:4px 0;line-height:1.45;white-space:pre;overflow-x:auto;font-size:12px"
+    )
     return Page(f'<small>{escape(where)}</small><pre style="{style}">{marked}</pre>', f"# {where}\n{code}")
