@@ -139,7 +139,8 @@ class Panel:
                     button.value = control.on
                     button.button_style = LIT.get(control.label.en, "primary") if control.on else ""
         for row, index, caption in self._captions:
-            caption.value = f'<span style="opacity:0.75">{escape(rows[row][index].group.say(lang))}</span>'
+            gap = "&emsp;" if row else ""  # or the captions over two columns would read as one
+            caption.value = f'<span style="opacity:0.75">{escape(rows[row][index].group.say(lang))}{gap}</span>'
         self.undo.description, self.reset.description = UNDO.say(lang), RESET.say(lang)
         self.undo.disabled = not self._session.can_undo
 

@@ -180,9 +180,10 @@ def timeline(session: Session, workload: str | None) -> Picture:
     notes = [note(0, 0, "<br>".join(key), **below), note(x[now], 1, NOW.say(lang), **above)]
     shapes.append({"type": "line", "x0": x[now], "x1": x[now], "y0": 0, "y1": 1, "yref": "paper", "layer": "below"})
 
+    room = {time: width / MOST_TICKS * max(4, len(seconds(time - zero))) / 8 for time in times}  # half a label
     ticks: list[float] = []  # the moments that matter most claim their room first
     for time in (zero, *(c.time for _, c in deletions), now, *(s.start for s in stretches if not s.row[1]), *times):
-        if all(abs(x[time] - x[other]) >= width / MOST_TICKS for other in ticks):
+        if all(abs(x[time] - x[other]) >= room[time] + room[other] for other in ticks):
             ticks.append(time)
     axis = {"tickvals": [x[time] for time in ticks], "ticktext": [seconds(time - zero) for time in ticks]}
     look = {"range": [-width / 40, width * 1.06], "gridcolor": "#D1D5DB", "zeroline": False, "tickangle": 0}
