@@ -98,6 +98,20 @@ def snapshot(path):
     return {"load": load, "explain": max(timed(lambda p=p: str(clusters[0].explain(p))) for p in (probe, "p5"))}
 
 
+def grading():
+    """100 students, each with an answer of their own to 10 exercises spread over the course."""
+    solutions = sorted((ROOT / "solutions").glob("*.sh"))[::4][:10]
+    with tempfile.TemporaryDirectory() as folder:
+        for student in range(100):
+            Path(folder, f"s{student}").mkdir()
+            for solution in solutions:
+                Path(folder, f"s{student}", solution.name).write_bytes(b"echo %d\n" % student + solution.read_bytes())
+        command = [sys.executable, "-m", "k8slab", "grade", folder]
+        seconds = timed(lambda: subprocess.run(command, capture_output=True, check=True))
+        assert Path(folder, "grades.csv").read_bytes().count(b",1000,") == 100
+    return seconds
+
+
 def alone(*work):
     """In a new process, so that its memory and its caches are its own."""
     done = subprocess.run([sys.executable, "-m", "tools.benchmark", *work], stdout=subprocess.PIPE, check=True)
@@ -147,6 +161,7 @@ def table():
     yield f"| `explain` there | {ours['explain']:.2f} s | | |"
     for command, seconds in alone("commands").items():
         yield f"| `{command}` | {seconds * 1000:.1f} ms | | |"
+    yield f"| `k8slab grade`, 100 students with 10 exercises each | {grading():.0f} s | | |"
     yield f"| A toggle to the repainted figure, 30 pods, in Chromium | {alone('toggle') * 1000:.0f} ms | | |"
 
 
@@ -159,7 +174,7 @@ def toggle():
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        work = {f.__name__: f for f in (deployment, commands, write_snapshot, snapshot, toggle)}[sys.argv[1]]
+        work = {f.__name__: f for f in (deployment, commands, write_snapshot, snapshot, grading, toggle)}[sys.argv[1]]
         print(json.dumps(work(*sys.argv[2:])))
     else:
         for row in table():

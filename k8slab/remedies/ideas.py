@@ -143,7 +143,8 @@ def cures(store: Store, pod: Pod, node: Node, rejection: reasons.Rejection) -> I
             shares = {at: asks.get(c["name"], 0) * room // wanted // step * step for at, c in containers.items()}
             sides = ("requests", "limits") if "/" in name else ("requests",)  # for a GPU or the like they must agree
             places = [(at, side) for at in shares if shares[at] > 0 for side in sides]
-            if changes := {(*at, "resources", side, name): render_amount(name, shares[at]) for at, side in places}:
+            if places:
+                changes = {(*at, "resources", side, name): render_amount(name, shares[at]) for at, side in places}
                 yield Edit("lower", owner, name, changes, to=render_amount(name, room), penalty=1 - room / wanted)
 
 

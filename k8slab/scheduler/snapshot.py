@@ -1,8 +1,9 @@
 """The cluster as the scheduler sees it: nodes, and what already runs on each."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from copy import copy
+from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -69,13 +70,28 @@ class Snapshot:
         self.store = store
         self.version = version
         self.by_name = {node.name: NodeInfo(node, version) for node in store.nodes()}
-        self.nodes = list(self._zone_by_zone())
-        self.images = {image for node in self.nodes for image in node.node.images}  # may hold more than are left
         self.groups: dict[str, Group] = {}
         self.nominated: dict[Key, Pod] = {}
         self.recall = Recall()
         for pod in store.pods():
             self._add(pod)
+
+    @cached_property
+    def nodes(self) -> list[NodeInfo]:
+        """One from each zone in turn, so that a search that stops early has seen every zone."""
+        zones = defaultdict(list)
+        for node in self.by_name.values():
+            zones[node.labels.get(REGION), node.labels.get(ZONE)].append(node)
+        return [node for turn in zip_longest(*zones.values()) for node in turn if node]
+
+    @cached_property
+    def image_sizes(self) -> dict[str, list[int]]:
+        """For each image, its size on every node that has it."""
+        sizes = defaultdict(list)
+        for node in self.nodes:
+            for image, size in node.node.images.items():
+                sizes[image].append(size)
+        return sizes
 
     def namespace_labels(self, name: str) -> Labels:
         namespace = self.store.find("Namespace", name)
@@ -98,12 +114,11 @@ class Snapshot:
                 self._remove(pod)
             if isinstance(after, Node):
                 self.by_name[name] = NodeInfo(after, self.version)
-                self.images.update(after.images)
             else:
                 del self.by_name[name]
             for pod in self.store.pods_on(name):
                 self._add(pod)
-            self.nodes, self.recall = list(self._zone_by_zone()), Recall()
+            self._forget_nodes()
 
     def without(self, pod: Pod) -> "Snapshot":
         """The cluster as it would be if this pod had not been placed yet."""
@@ -112,7 +127,7 @@ class Snapshot:
         twin, node, group = copy(self), self.by_name[pod.node_name].trial(), self.groups[pod.likeness]
         node.is_trial = False
         twin.by_name = self.by_name | {node.name: node}
-        twin.nodes, twin.recall = list(twin._zone_by_zone()), Recall()
+        twin._forget_nodes()
         by_node = group.by_node | {node.name: list(group.by_node[node.name])}
         twin.groups = self.groups | {pod.likeness: Group(group.sample, by_node)}
         twin._remove(pod)
@@ -138,9 +153,7 @@ class Snapshot:
             if not by_node:
                 del self.groups[pod.likeness]
 
-    def _zone_by_zone(self) -> Iterator[NodeInfo]:
-        """One node from each zone in turn, so that a search that stops early has seen every zone."""
-        zones = defaultdict(list)
-        for node in self.by_name.values():
-            zones[node.labels.get(REGION), node.labels.get(ZONE)].append(node)
-        return (node for turn in zip_longest(*zones.values()) for node in turn if node)
+    def _forget_nodes(self) -> None:
+        self.recall = Recall()
+        for derived in ("nodes", "image_sizes"):
+            vars(self).pop(derived, None)

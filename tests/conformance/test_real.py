@@ -7,7 +7,7 @@ import pytest
 from tests.conformance import recordings
 from tests.conformance.plane import VERSIONS
 
-COUNTS = {"decisions": 150, "sequences": 7}
+COUNTS = {"decisions": 100, "extras": 30, "sequences": 7}
 
 
 @pytest.mark.real

@@ -18,8 +18,7 @@ class ImageLocality(Plugin):
         self.worth = []
         for container in containers:
             image = with_tag(container.get("image", ""))
-            nodes = self.cluster.nodes if image in self.cluster.images else ()
-            if sizes := [node.node.images[image] for node in nodes if image in node.node.images]:
+            if sizes := self.cluster.image_sizes.get(image):
                 self.worth.append((image, int(sizes[0] * (len(sizes) / len(self.cluster.nodes)))))
 
     def score(self, pod: Pod, node: NodeInfo) -> int:

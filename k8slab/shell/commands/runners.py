@@ -34,9 +34,9 @@ def run_kubectl(context: Context) -> int:
 
 
 def edit_with_sed(context: Context, command: str, edit: Edit) -> str:
-    edited = StringIO()
-    failed = run_script(replace(context.subshell(), stdin=StringIO(edit.text), out=edited.write, tested=True), command)
-    return edit.text if failed else edited.getvalue()
+    edited: list[str] = []
+    failed = run_script(replace(context.subshell(), stdin=StringIO(edit.text), out=edited.append, tested=True), command)
+    return edit.text if failed else "".join(edited)
 
 
 def sleep(context: Context) -> None:
