@@ -61,10 +61,11 @@ requirements:
           - {pods: ds/log-agent -n ops, on_every: node/probe-new}
   - id: nodes
     keep: true
-    en: Leave the nodes as they are.
-    zh: 不要改动节点。
+    en: Leave the nodes as they are. Change no image.
+    zh: 不要改动节点。不要更换镜像。
     checks:
       - {objects: nodes, unchanged: true}
+      - {objects: ds/log-agent -n ops, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: >-
       There is no Pending pod to ask: a DaemonSet makes none for a node that it cannot use. Compare its template

@@ -75,10 +75,11 @@ requirements:
           - {pods: ds/profiler, on_every: nodes controlplane node01 node02 probe-plain}
   - id: nodes
     keep: true
-    en: Leave the nodes as they are.
-    zh: 不要改动节点。
+    en: Leave the nodes as they are. Change no image.
+    zh: 不要改动节点。不要更换镜像。
     checks:
       - {objects: nodes, unchanged: true}
+      - {objects: ds/profiler, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: Which of the template's lines lets it past that taint?
     zh: 模板里是哪一行让它越过了那个污点？

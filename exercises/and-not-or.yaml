@@ -47,10 +47,25 @@ setup: |
   EOF
 requirements:
   - id: both
-    en: All four replicas run, and can only be scheduled to nodes that meet both conditions.
-    zh: 四个副本都在运行，而且只能被调度到同时满足两个条件的节点。
+    en: >-
+      All four replicas run, and can only be scheduled to nodes that meet both conditions. That holds when other nodes
+      join, too.
+    zh: 四个副本都在运行，而且只能被调度到同时满足两个条件的节点。以后有别的节点加入时也是如此。
     checks:
       - {pods: deploy/simulator, count: 4, running: all, only_on: nodes node03 node04}
+      - suppose:
+          en: Suppose that a worker joins with no special labels.
+          zh: 假设新加入了一个没有特殊标签的工作节点。
+        after: |
+          kubectl create -f - <<EOF
+          apiVersion: v1
+          kind: Node
+          metadata:
+            name: probe-bare
+            labels: {kubernetes.io/hostname: probe-bare, kubernetes.io/os: linux}
+          EOF
+        then:
+          - {pods: deploy/simulator, never_on: node/probe-bare}
   - id: every
     keep: true
     en: They can use every such node, of any later generation too.
@@ -71,10 +86,11 @@ requirements:
           - {pods: deploy/simulator, may_use: nodes node03 node04 probe-new}
   - id: nodes
     keep: true
-    en: Leave the nodes as they are.
-    zh: 不要改动节点。
+    en: Leave the nodes as they are. Change no image.
+    zh: 不要改动节点。不要更换镜像。
     checks:
       - {objects: nodes, unchanged: true}
+      - {objects: deploy/simulator, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: Count the entries under `nodeSelectorTerms`.
     zh: 数一数 `nodeSelectorTerms` 下面有几项。
@@ -89,5 +105,8 @@ wrong:
     answer: kubectl patch deploy simulator -p '{"spec":{"template":{"spec":{"nodeSelector":{"disk":"ssd","generation":"4"}}}}}'
   - fails: nodes
     answer: kubectl label node node01 disk-
+  - fails: both  # NotIn also matches a node that nobody has labelled yet
+    answer: |
+      kubectl patch deploy simulator -p '{"spec":{"template":{"spec":{"affinity":{"nodeAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[{"matchExpressions":[{"key":"disk","operator":"NotIn","values":["hdd"]},{"key":"generation","operator":"NotIn","values":["3"]}]}]}}}}}}}'
 also_right:
   - kubectl patch deploy simulator -p '{"spec":{"template":{"spec":{"nodeSelector":{"disk":"ssd"},"affinity":{"nodeAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[{"matchExpressions":[{"key":"generation","operator":"Gt","values":["3"]}]}]}}}}}}}'

@@ -46,8 +46,9 @@ requirements:
       - {objects: node/node01, field: .spec.unschedulable, value: true}
       - {pods: deploy/login, never_on: node/node01, rule: none}
   - id: next
-    en: Once `node01` is back, an ordinary drain of `node02` goes through with no more help.
-    zh: 等 `node01` 恢复之后，正常腾空 `node02` 时不需要再做任何处理就能完成。
+    en: >-
+      Once `node01` is back, `node02` and then `node03` can each be emptied by an ordinary drain, with no more help.
+    zh: 等 `node01` 恢复之后，依次正常腾空 `node02` 和 `node03`，不需要再做任何处理就能完成。
     checks:
       - succeeds: |
           kubectl uncordon node01
@@ -56,6 +57,17 @@ requirements:
         otherwise:
           en: Even with `node01` back, a drain of `node02` does not finish.
           zh: 即使 `node01` 已经恢复，腾空 `node02` 也无法完成。
+      - succeeds: |
+          kubectl uncordon node01
+          sleep 60
+          kubectl drain node02 --ignore-daemonsets --timeout=120s
+          kubectl uncordon node02
+          sleep 60
+          kubectl drain node03 --ignore-daemonsets --timeout=120s
+          test -z "$(kubectl get pods -l app=login --field-selector spec.nodeName=node03 -o name)"
+        otherwise:
+          en: When its turn comes, a drain does not empty `node03`.
+          zh: 轮到 `node03` 时，它腾不空。
   - id: budget
     keep: true
     en: The budget stays as it is, and covers at least two running pods of `login`.
@@ -63,6 +75,13 @@ requirements:
     checks:
       - {objects: pdb/login, unchanged: true, field: .status.currentHealthy, value: {at_least: 2}}
       - {pods: deploy/login, running: {at_least: 2}}
+  - id: nodes
+    keep: true
+    en: Leave the other nodes as they are. Change no image.
+    zh: 不要改动其他节点。不要更换镜像。
+    checks:
+      - {objects: nodes controlplane node02 node03, unchanged: true}
+      - {objects: deploy/login, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: Read ALLOWED DISRUPTIONS in `kubectl get pdb`.
     zh: 看看 `kubectl get pdb` 的 ALLOWED DISRUPTIONS 列。
@@ -84,6 +103,14 @@ wrong:
   - fails: next
     after_solution: true
     answer: kubectl scale deployment login --replicas=2
+  - fails: next  # only puts the problem off until node03
+    answer: |
+      kubectl cordon node01
+      kubectl patch deploy login -p '{"spec":{"template":{"spec":{"nodeName":"node03"}}}}'
+  - fails: nodes  # leaves a second worker closed
+    answer: |
+      kubectl cordon node01 node02
+      kubectl rollout restart deploy login
 also_right:
   - |
     kubectl patch deploy login -p '{"spec":{"replicas":3}}'

@@ -38,10 +38,11 @@ requirements:
           - {pods: deploy/crawler, running: 2, never_on: node/node03, rule: none}
   - id: nodes
     keep: true
-    en: Leave the nodes as they are.
-    zh: 不要改动节点。
+    en: Leave the nodes as they are. Change no image.
+    zh: 不要改动节点。不要更换镜像。
     checks:
       - {objects: nodes, unchanged: true}
+      - {objects: deploy/crawler, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: You want a score here, not a filter.
     zh: 这里要影响的是打分，不是过滤。

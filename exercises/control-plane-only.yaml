@@ -13,10 +13,25 @@ story:
   zh: 有个备份工具要读 etcd 的文件，而这些文件只在控制平面节点上才有。下个月还会再加一个控制平面节点。
 requirements:
   - id: there
-    en: A pod `etcd-backup`, with the image `nginx:1.27`, runs, and can only be scheduled to control-plane nodes.
-    zh: Pod `etcd-backup` 使用镜像 `nginx:1.27` 运行，而且只能被调度到控制平面节点。
+    en: >-
+      A pod `etcd-backup`, with the image `nginx:1.27`, runs, and can only be scheduled to control-plane nodes. That
+      holds when other nodes join, too.
+    zh: Pod `etcd-backup` 使用镜像 `nginx:1.27` 运行，而且只能被调度到控制平面节点。以后有别的节点加入时也是如此。
     checks:
       - {pods: pod/etcd-backup, running: all, only_on: nodes -l node-role.kubernetes.io/control-plane, field: ".spec.containers[0].image", value: "nginx:1.27"}
+      - suppose:
+          en: Suppose that a worker joins with no special labels.
+          zh: 假设新加入了一个没有特殊标签的工作节点。
+        after: |
+          kubectl create -f - <<EOF
+          apiVersion: v1
+          kind: Node
+          metadata:
+            name: probe-bare
+            labels: {kubernetes.io/hostname: probe-bare, kubernetes.io/os: linux}
+          EOF
+        then:
+          - {pods: pod/etcd-backup, never_on: node/probe-bare}
   - id: any
     en: The same spec could be scheduled to any control-plane node, the future one too.
     zh: 同一份 spec 可以被调度到任何一个控制平面节点，包括将来新增的。
@@ -61,6 +76,9 @@ wrong:
     answer: |
       kubectl taint node controlplane node-role.kubernetes.io/control-plane-
       kubectl run etcd-backup --image=nginx:1.27 --overrides='{"spec":{"nodeSelector":{"node-role.kubernetes.io/control-plane":""}}}'
+  - fails: there  # shuts out only today's other nodes
+    answer: |
+      kubectl run etcd-backup --image=nginx:1.27 --overrides='{"spec":{"tolerations":[{"operator":"Exists"}],"affinity":{"nodeAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[{"matchExpressions":[{"key":"kubernetes.io/hostname","operator":"NotIn","values":["node01","node02"]}]}]}}}}}'
 also_right:
   - |
     kubectl apply -f - <<EOF

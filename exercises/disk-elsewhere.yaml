@@ -74,10 +74,11 @@ requirements:
       - {objects: pvc/pages pv/disk-17, unchanged: true, not_recreated: true}
   - id: nodes
     keep: true
-    en: Leave the nodes as they are.
-    zh: 不要改动节点。
+    en: Leave the nodes as they are. Change no image.
+    zh: 不要改动节点。不要更换镜像。
     checks:
       - {objects: nodes, unchanged: true}
+      - {objects: deploy/wiki, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: The event gives two reasons for the workers. Only one of them is in the pod's YAML.
     zh: 事件里，工作节点被排除的原因有两种，其中只有一种写在 Pod 的 YAML 里。

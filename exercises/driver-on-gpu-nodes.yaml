@@ -21,10 +21,24 @@ requirements:
   - id: there
     en: >-
       A DaemonSet `gpu-driver` in `kube-system` runs the image `nginx:1.27` on every GPU node, and on no other node.
-    zh: "`kube-system` 里的 DaemonSet `gpu-driver` 在每个 GPU 节点上运行镜像 `nginx:1.27`，其他节点上不运行。"
+      That holds when other nodes join, too.
+    zh: "`kube-system` 里的 DaemonSet `gpu-driver` 在每个 GPU 节点上运行镜像 `nginx:1.27`，其他节点上不运行。以后有别的节点加入时也是如此。"
     checks:
       - {pods: ds/gpu-driver -n kube-system, on_every: nodes -l accelerator=gpu, only_on: nodes -l accelerator=gpu}
       - {pods: ds/gpu-driver -n kube-system, field: ".spec.containers[0].image", value: "nginx:1.27"}
+      - suppose:
+          en: Suppose that a worker joins with no special labels.
+          zh: 假设新加入了一个没有特殊标签的工作节点。
+        after: |
+          kubectl create -f - <<EOF
+          apiVersion: v1
+          kind: Node
+          metadata:
+            name: probe-bare
+            labels: {kubernetes.io/hostname: probe-bare, kubernetes.io/os: linux}
+          EOF
+        then:
+          - {pods: ds/gpu-driver -n kube-system, never_on: node/probe-bare}
   - id: future
     en: A GPU node with a new model of card gets the driver too.
     zh: 以后加入的 GPU 节点即使是新型号的显卡，也会自动装上驱动。
@@ -121,6 +135,10 @@ wrong:
   - fails: nodes
     after_solution: true
     answer: kubectl taint node node02 node03 gpu-
+  - fails: there  # shuts out only today's other nodes
+    after_solution: true
+    answer: |
+      kubectl patch ds gpu-driver -n kube-system -p '{"spec":{"template":{"spec":{"nodeSelector":null,"affinity":{"nodeAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[{"matchExpressions":[{"key":"kubernetes.io/hostname","operator":"NotIn","values":["controlplane","node01"]}]}]}}}}}}}'
 also_right:
   - |
     kubectl apply -f - <<EOF

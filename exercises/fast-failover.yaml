@@ -43,11 +43,12 @@ requirements:
           - {pods: deploy/checkout, running: 0}
   - id: single
     keep: true
-    en: "`checkout` still runs exactly one replica, and the nodes are as they were."
-    zh: "`checkout` 仍然只运行一个副本，节点保持原样。"
+    en: "`checkout` still runs exactly one replica, and the nodes are as they were. Change no image."
+    zh: "`checkout` 仍然只运行一个副本，节点保持原样。不要更换镜像。"
     checks:
       - {pods: deploy/checkout, count: 1, running: all}
       - {objects: nodes, unchanged: true}
+      - {objects: deploy/checkout, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: Look at the running pod's tolerations. It has two that nobody wrote.
     zh: 看看运行中的 Pod 的容忍度，里面有两条不是任何人写的。

@@ -68,12 +68,21 @@ requirements:
           - {pods: pod/urgent, running: all, only_on: node/node01}
   - id: rest
     keep: true
-    en: "`training` keeps running. Do not change or recreate `training` or `routine`, and leave the nodes as they are."
-    zh: "`training` 要继续运行。不要修改或重建 `training` 和 `routine`，也不要改动节点。"
+    en: >-
+      `training` keeps running. Do not change or recreate `training` or `routine`, and leave the nodes as they are. A
+      pod that names no class still gets priority 0.
+    zh: "`training` 要继续运行。不要修改或重建 `training` 和 `routine`，也不要改动节点。没有指定优先级类的 Pod，优先级仍然是 0。"
     checks:
       - {pods: pod/training, running: all}
       - {objects: pods training routine, unchanged: true, not_recreated: true}
       - {objects: nodes, unchanged: true}
+      - suppose:
+          en: Suppose that someone runs a plain pod.
+          zh: 假设有人运行了一个普通的 Pod。
+        after: |
+          kubectl run probe-plain --image=nginx:1.27
+        then:
+          - {pods: pod/probe-plain, field: .spec.priority, value: 0}
 hints:
   - en: "Priority does two things: it orders the queue, and it allows preemption. You want only the first."
     zh: 优先级有两个作用：决定排队顺序，以及允许抢占。这里只要前一个。
@@ -94,6 +103,10 @@ wrong:
   - fails: rest
     answer: |
       kubectl delete pod routine
+      kubectl apply -f urgent.yaml
+  - fails: rest  # promotes every new pod
+    answer: |
+      kubectl create priorityclass polite --value=2000 --preemption-policy=Never --global-default
       kubectl apply -f urgent.yaml
 also_right:
   - |

@@ -37,8 +37,8 @@ requirements:
     checks:
       - {pods: deploy/api, count: 4, running: all, beside: pod/cache, per: topology.kubernetes.io/zone, may_use: nodes node03 node04}
   - id: follows
-    en: If the pod labelled `app=cache` moves to the other zone, new `api` pods follow it.
-    zh: 如果带 `app=cache` 标签的 Pod 迁到了另一个可用区，新的 `api` Pod 也会跟过去。
+    en: If the pod labelled `app=cache` moves to the other zone, new `api` pods follow it. They follow no other pod.
+    zh: 如果带 `app=cache` 标签的 Pod 迁到了另一个可用区，新的 `api` Pod 也会跟过去。它们不会跟着别的 Pod 走。
     checks:
       - suppose:
           en: Suppose that the cache moves to `node01`.
@@ -59,13 +59,21 @@ requirements:
         reschedule: deploy/api
         then:
           - {pods: deploy/api, running: all, beside: pod/cache, per: topology.kubernetes.io/zone}
+      - suppose:
+          en: Suppose that an unrelated pod starts on `node01`.
+          zh: 假设 `node01` 上启动了一个不相干的 Pod。
+        after: |
+          kubectl run probe-mail --image=nginx:1.27 --labels=app=mail --overrides='{"spec":{"nodeName":"node01"}}'
+        then:
+          - {pods: deploy/api, beside: pod/cache, per: topology.kubernetes.io/zone}
   - id: rest
     keep: true
-    en: Leave `cache` and the nodes as they are.
-    zh: 不要改动 `cache` 和节点。
+    en: Leave `cache` and the nodes as they are. Change no image.
+    zh: 不要改动 `cache` 和节点。不要更换镜像。
     checks:
       - {objects: pod/cache, unchanged: true}
       - {objects: nodes, unchanged: true}
+      - {objects: deploy/api, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: The rule must name the other pod, not the place where it is today.
     zh: 规则要指向那个 Pod，而不是它眼下所在的位置。
@@ -83,5 +91,8 @@ wrong:
   - fails: rest
     after_solution: true
     answer: kubectl label pod cache pinned=true
+  - fails: follows  # follows any pod but its own
+    answer: |
+      kubectl patch deploy api -p '{"spec":{"template":{"spec":{"affinity":{"podAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":[{"topologyKey":"topology.kubernetes.io/zone","labelSelector":{"matchExpressions":[{"key":"app","operator":"NotIn","values":["api"]}]}}]}}}}}}'
 also_right:
   - kubectl patch deploy api -p '{"spec":{"template":{"spec":{"affinity":{"podAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":[{"labelSelector":{"matchExpressions":[{"key":"app","operator":"In","values":["cache"]}]},"topologyKey":"topology.kubernetes.io/zone"}]}}}}}}'

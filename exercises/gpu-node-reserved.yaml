@@ -19,13 +19,14 @@ setup: |
   kubectl create deployment web --image=nginx --replicas=3
 requirements:
   - id: trainer-there
-    en: Both replicas of `trainer` run on `node03`, and could not be scheduled anywhere else.
-    zh: "`trainer` 的两个副本都运行在 `node03` 上，而且不可能被调度到别的节点。"
+    en: The scheduler puts both replicas of `trainer` on `node03`, where they run, and could put them nowhere else.
+    zh: "`trainer` 的两个副本都由调度器放到 `node03` 上运行，而且不可能被调度到别的节点。"
     checks:
       - {pods: deploy/trainer -n ml, count: 2, running: all, only_on: node/node03}
       - reschedule: deploy/trainer -n ml
         then:
           - {pods: deploy/trainer -n ml, running: all}
+      - {objects: deploy/trainer -n ml, field: .spec.template.spec.nodeName, value: ""}
   - id: others-out
     en: A new pod with no scheduling rules can never be scheduled to `node03`, but can use both other workers. Do not cordon `node03`.
     zh: 不带任何调度规则的新 Pod 绝不会被调度到 `node03`，但另外两个工作节点都能用。不要 cordon `node03`。
@@ -40,6 +41,13 @@ requirements:
     zh: "`web` 仍有三个副本在运行，而且都不在 `node03` 上。"
     checks:
       - {pods: deploy/web, count: 3, running: all, never_on: node/node03}
+  - id: control-plane
+    keep: true
+    en: Leave the control plane as it is. Change no image.
+    zh: 不要改动控制平面节点。不要更换镜像。
+    checks:
+      - {objects: node/controlplane, unchanged: true}
+      - {objects: deploy/trainer -n ml, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: There are two directions here. One keeps other pods off the node; the other draws `trainer` to it.
     zh: 这里有两个方向：一是不让别的 Pod 上这个节点，二是让 `trainer` 只去这个节点。
@@ -61,6 +69,15 @@ wrong:
   - fails: web-moved
     after_solution: true
     answer: kubectl delete deployment web
+  - fails: trainer-there  # nodeName goes round the scheduler, and so round the taint
+    answer: |
+      kubectl taint node node03 gpu=true:NoSchedule
+      kubectl patch deploy trainer -n ml -p '{"spec":{"template":{"spec":{"nodeName":"node03"}}}}'
+      kubectl rollout restart deploy web
+  - fails: control-plane  # opens the control plane to every pod
+    after_solution: true
+    answer: |
+      kubectl taint node controlplane node-role.kubernetes.io/control-plane-
 also_right:
   - |
     kubectl patch deploy trainer -n ml -p '{"spec":{"template":{"spec":{

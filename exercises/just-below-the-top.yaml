@@ -32,8 +32,8 @@ requirements:
       - {pods: deploy/orders -n shop, field: .spec.priority, value: 249999}
   - id: others
     keep: true
-    en: The existing classes stay as they are, and a pod that names no class still gets priority 0.
-    zh: 现有的优先级类保持不变；没有指定优先级类的 Pod，优先级仍然是 0。
+    en: The existing classes stay as they are, and a pod that names no class still gets priority 0. Change no image.
+    zh: 现有的优先级类保持不变；没有指定优先级类的 Pod，优先级仍然是 0。不要更换镜像。
     checks:
       - {objects: priorityclasses batch critical payments standard, unchanged: true}
       - suppose:
@@ -42,6 +42,7 @@ requirements:
         after: kubectl run probe-plain --image=nginx:1.27
         then:
           - {pods: pod/probe-plain, field: .spec.priority, value: 0}
+      - {objects: deploy/orders -n shop, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: List the classes by value. Those whose names start with `system-` are built in.
     zh: 把优先级类按值排个序。名字以 `system-` 开头的是内置的。

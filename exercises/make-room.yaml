@@ -74,8 +74,10 @@ setup: |
   EOF
 requirements:
   - id: running
-    en: Within a minute, the one replica of `pager` runs on `node01`, still requesting `700m` of CPU.
-    zh: 一分钟之内，`pager` 唯一的副本在 `node01` 上运行，CPU 请求仍然是 `700m`。
+    en: >-
+      Within a minute, the scheduler has put the one replica of `pager` on `node01`, where it runs, still requesting
+      `700m` of CPU.
+    zh: 一分钟之内，`pager` 唯一的副本由调度器放到 `node01` 上运行，CPU 请求仍然是 `700m`。
     checks:
       - suppose:
           en: Suppose that a minute passes.
@@ -83,9 +85,10 @@ requirements:
         after: sleep 60
         then:
           - {pods: deploy/pager, count: 1, running: all, only_on: node/node01, field: ".spec.containers[0].resources.requests.cpu", value: 700m}
+      - {objects: deploy/pager, field: .spec.template.spec.nodeName, value: ""}
   - id: rank
-    en: Its priority lets it preempt `batch`, but not `ledger`.
-    zh: 它的优先级足以抢占 `batch`，但抢占不了 `ledger`。
+    en: Its priority lets it preempt `batch`, but not `ledger`. So would that of a pod that replaces it.
+    zh: 它的优先级足以抢占 `batch`，但抢占不了 `ledger`；重建出来的 Pod 也是如此。
     checks:
       - suppose:
           en: Suppose that a minute passes.
@@ -94,21 +97,35 @@ requirements:
         then:
           - {pods: deploy/pager, field: .spec.priority, value: {at_least: 101, at_most: 10000}}
           - {pods: deploy/pager, field: .spec.preemptionPolicy, value: PreemptLowerPriority}
+      - reschedule: deploy/pager
+        then:
+          - {pods: deploy/pager, field: .spec.priority, value: {at_least: 101, at_most: 10000}}
+          - {pods: deploy/pager, field: .spec.preemptionPolicy, value: PreemptLowerPriority}
   - id: rest
     keep: true
-    en: Leave the other two Deployments, their priority classes and the nodes as they are.
-    zh: 不要改动另外两个 Deployment、它们的优先级类以及节点。
+    en: >-
+      Leave the other two Deployments, their priority classes and the nodes as they are. A pod that names no class
+      still gets priority 0. Change no image.
+    zh: 不要改动另外两个 Deployment、它们的优先级类以及节点。没有指定优先级类的 Pod，优先级仍然是 0。不要更换镜像。
     checks:
       - {objects: deployments batch ledger, unchanged: true}
       - {objects: priorityclasses bulk books, unchanged: true}
       - {objects: nodes, unchanged: true}
+      - suppose:
+          en: Suppose that someone runs a plain pod.
+          zh: 假设有人运行了一个普通的 Pod。
+        after: |
+          kubectl run probe-plain --image=nginx:1.27
+        then:
+          - {pods: pod/probe-plain, field: .spec.priority, value: 0}
+      - {objects: deploy/pager, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: Compare the `.spec.priority` of the pods.
     zh: 比较一下各个 Pod 的 `.spec.priority`。
   - en: A pod preempts only pods of strictly lower priority.
     zh: Pod 只能抢占优先级严格低于自己的 Pod。
-  - en: Create a PriorityClass between 100 and 10000, and name it in the template of `pager`.
-    zh: 创建一个值在 100 到 10000 之间的优先级类，写进 `pager` 的模板。
+  - en: Create a PriorityClass above 100 and at most 10000, and name it in the template of `pager`.
+    zh: 创建一个值大于 100、不超过 10000 的优先级类，写进 `pager` 的模板。
 wrong:
   - fails: running  # equals do not preempt each other
     answer: kubectl patch deploy pager -p '{"spec":{"template":{"spec":{"priorityClassName":"bulk"}}}}'
@@ -118,5 +135,20 @@ wrong:
     answer: kubectl scale deploy batch --replicas=1
   - fails: running
     answer: kubectl set resources deploy pager --requests=cpu=100m
+  - fails: running  # a pod that skips the scheduler preempts nobody
+    answer: |
+      kubectl create priorityclass paging --value=5000
+      kubectl scale deploy batch --replicas=0
+      kubectl patch deploy pager -p '{"spec":{"template":{"spec":{"priorityClassName":"paging","nodeName":"node01"}}}}'
+      kubectl scale deploy batch --replicas=3
+  - fails: rank  # the next pod would be refused
+    answer: |
+      kubectl create priorityclass paging --value=5000
+      kubectl patch deploy pager -p '{"spec":{"template":{"spec":{"priorityClassName":"paging"}}}}'
+      kubectl delete priorityclass paging
+  - fails: rest  # promotes every new pod
+    answer: |
+      kubectl create priorityclass paging --value=5000 --global-default
+      kubectl rollout restart deploy pager
 also_right:
   - kubectl patch deploy pager -p '{"spec":{"template":{"spec":{"priorityClassName":"books"}}}}'

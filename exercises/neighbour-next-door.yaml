@@ -88,14 +88,22 @@ requirements:
         reschedule: deploy/exporter -n monitoring
         then:
           - {pods: deploy/exporter -n monitoring, running: all, beside: pod/postgres -n data}
+      - suppose:
+          en: Suppose that an unrelated pod of `data` starts on `node01`.
+          zh: 假设 `data` 里有个不相干的 Pod 在 `node01` 上启动了。
+        after: |
+          kubectl run probe-etl -n data --image=nginx:1.27 --labels=app=etl --overrides='{"spec":{"nodeName":"node01"}}'
+        then:
+          - {pods: deploy/exporter -n monitoring, beside: pod/postgres -n data}
   - id: rest
     keep: true
-    en: Leave the nodes, and the pods in `data` and `staging`, as they are.
-    zh: 不要改动节点，也不要改动 `data` 和 `staging` 里的 Pod。
+    en: Leave the nodes, and the pods in `data` and `staging`, as they are. Change no image.
+    zh: 不要改动节点，也不要改动 `data` 和 `staging` 里的 Pod。不要更换镜像。
     checks:
       - {objects: nodes, unchanged: true}
       - {objects: pods -n data, unchanged: true}
       - {objects: pods -n staging, unchanged: true}
+      - {objects: deploy/exporter -n monitoring, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: Where does the rule look for pods with that label?
     zh: 这条规则是在哪里找带那个标签的 Pod 的？
@@ -111,5 +119,8 @@ wrong:
   - fails: rest
     after_solution: true
     answer: kubectl delete pod postgres -n staging
+  - fails: beside  # an empty selector matches every pod of the namespace
+    answer: |
+      kubectl patch deploy exporter -n monitoring -p '{"spec":{"template":{"spec":{"affinity":{"podAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":[{"topologyKey":"kubernetes.io/hostname","labelSelector":{},"namespaces":["data"]}]}}}}}}'
 also_right:
   - kubectl patch deploy exporter -n monitoring -p '{"spec":{"template":{"spec":{"affinity":{"podAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":[{"labelSelector":{"matchLabels":{"app":"postgres"}},"namespaceSelector":{"matchLabels":{"kubernetes.io/metadata.name":"data"}},"topologyKey":"kubernetes.io/hostname"}]}}}}}}'

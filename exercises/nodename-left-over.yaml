@@ -38,10 +38,11 @@ requirements:
       - {pods: deploy/gateway, may_use: nodes node01 node02 node03}
   - id: running
     keep: true
-    en: "`gateway` still runs three replicas."
-    zh: "`gateway` 仍有三个副本在运行。"
+    en: "`gateway` still runs three replicas. Change no image."
+    zh: "`gateway` 仍有三个副本在运行。不要更换镜像。"
     checks:
       - {pods: deploy/gateway, count: 3, running: all}
+      - {objects: deploy/gateway, unchanged: [".spec.template.spec.containers[*].image"]}
   - id: nodes
     keep: true
     en: Leave the nodes as they are.
@@ -66,6 +67,10 @@ wrong:
   - fails: running
     after_solution: true
     answer: kubectl scale deploy gateway --replicas=1
+  - fails: running  # another application under the same name
+    answer: |
+      kubectl delete deploy gateway
+      kubectl create deploy gateway --image=httpd --replicas=3
 also_right:
   - |
     kubectl get deploy gateway -o yaml | grep -v 'nodeName: node01' | kubectl replace -f -

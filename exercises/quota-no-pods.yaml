@@ -36,11 +36,12 @@ requirements:
           - {pods: deploy/grader -n campus, running: 4}
   - id: rest
     keep: true
-    en: Leave the namespace's quota and the pod `portal` as they are.
-    zh: 不要改动这个命名空间的配额和 Pod `portal`。
+    en: Leave the namespace's quota and the pod `portal` as they are. Change no image.
+    zh: 不要改动这个命名空间的配额和 Pod `portal`。不要更换镜像。
     checks:
       - {objects: resourcequotas -n campus, unchanged: true}
       - {objects: pod/portal -n campus, unchanged: true}
+      - {objects: deploy/grader -n campus, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: A pod that was never created has no events. Ask whoever tried to create it.
     zh: 没创建出来的 Pod 不会有事件，要去问负责创建它的那个对象。

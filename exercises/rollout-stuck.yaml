@@ -44,10 +44,27 @@ requirements:
           - {pods: deploy/cache, field: ".spec.containers[0].image", value: "redis:8.0", running: all}
   - id: apart
     keep: true
-    en: Two `cache` pods can never share a node.
-    zh: 两个 `cache` Pod 绝不会落在同一个节点上。
+    en: Two `cache` pods can never share a node, not even during an update or with more replicas.
+    zh: 两个 `cache` Pod 绝不会落在同一个节点上，更新期间或者扩容之后也不会。
     checks:
       - {pods: deploy/cache, apart_from: deploy/cache}
+      - suppose:
+          en: Suppose that `cache` grows to three replicas.
+          zh: 假设 `cache` 扩容到三个副本。
+        after: |
+          kubectl scale deployment cache --replicas=3
+        then:
+          - {pods: deploy/cache, apart_from: deploy/cache, rule: none}
+      - suppose:
+          en: Suppose that a slow update is under way.
+          zh: 假设一次缓慢的更新正在进行。
+        after: |
+          kubectl patch deployment cache -p '{"spec":{"minReadySeconds":120,"progressDeadlineSeconds":600}}'
+          sleep 180
+          kubectl set image deployment/cache '*=redis:8.0'
+          sleep 60
+        then:
+          - {pods: deploy/cache, apart_from: deploy/cache, rule: none}
   - id: nodes
     keep: true
     en: Leave the nodes as they are, and keep `cache` off the control plane.
@@ -73,6 +90,15 @@ wrong:
     answer: kubectl rollout undo deploy cache
   - fails: nodes
     answer: kubectl taint node controlplane node-role.kubernetes.io/control-plane-
+  - fails: apart  # an old pod and a new one may now meet
+    answer: |
+      kubectl patch deploy cache -p '{"spec":{"template":{"spec":{"affinity":{"podAntiAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":[{"labelSelector":{"matchLabels":{"app":"cache"}},"matchLabelKeys":["pod-template-hash"],"topologyKey":"kubernetes.io/hostname"}]}}}}}}'
+      kubectl scale deploy cache --replicas=0
+      kubectl scale deploy cache --replicas=2
+  - fails: apart  # even is not the same as apart
+    answer: |
+      kubectl patch deploy cache -p '{"spec":{"strategy":{"type":"Recreate","rollingUpdate":null}}}'
+      kubectl patch deploy cache -p '{"spec":{"template":{"spec":{"affinity":null,"topologySpreadConstraints":[{"maxSkew":1,"nodeTaintsPolicy":"Honor","topologyKey":"kubernetes.io/hostname","whenUnsatisfiable":"DoNotSchedule","labelSelector":{"matchLabels":{"app":"cache"}}}]}}}}'
 also_right:
   - |
     kubectl patch deploy cache -p '{"spec":{"strategy":{"type":"Recreate","rollingUpdate":null}}}'

@@ -40,16 +40,32 @@ requirements:
     checks:
       - {pods: deploy/invoices -n billing, count: 2, running: all}
   - id: encrypted
-    en: They can be scheduled to every worker with an encrypted disk, and to no other node.
-    zh: 它们能被调度到每一个磁盘已加密的工作节点，但去不了别的节点。
+    en: >-
+      They can be scheduled to every worker with an encrypted disk, and to no other node, not even one that joins
+      later.
+    zh: 它们能被调度到每一个磁盘已加密的工作节点，但去不了别的节点，以后新加入的也不行。
     checks:
       - {pods: deploy/invoices -n billing, only_on: nodes node01 node03, may_use: nodes node01 node03}
+      - suppose:
+          en: Suppose that a worker joins with no special labels.
+          zh: 假设新加入了一个没有特殊标签的工作节点。
+        after: |
+          kubectl create -f - <<EOF
+          apiVersion: v1
+          kind: Node
+          metadata:
+            name: probe-bare
+            labels: {kubernetes.io/hostname: probe-bare, kubernetes.io/os: linux}
+          EOF
+        then:
+          - {pods: deploy/invoices -n billing, never_on: node/probe-bare}
   - id: nodes
     keep: true
-    en: Leave the nodes as they are.
-    zh: 不要改动节点。
+    en: Leave the nodes as they are. Change no image.
+    zh: 不要改动节点。不要更换镜像。
     checks:
       - {objects: nodes, unchanged: true}
+      - {objects: deploy/invoices -n billing, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: Compare what the pods ask for with `kubectl get nodes --show-labels`.
     zh: 看看 Pod 要的是什么标签，再对照 `kubectl get nodes --show-labels`。
@@ -66,5 +82,8 @@ wrong:
     answer: kubectl patch deploy invoices -n billing -p '{"spec":{"template":{"spec":{"nodeSelector":null}}}}'
   - fails: nodes
     answer: kubectl label node node01 node03 encrypted=true
+  - fails: encrypted  # NotIn also matches a node that nobody has labelled yet
+    answer: |
+      kubectl patch deploy invoices -n billing -p '{"spec":{"template":{"spec":{"nodeSelector":null,"affinity":{"nodeAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[{"matchExpressions":[{"key":"storage","operator":"NotIn","values":["plain"]}]}]}}}}}}}'
 also_right:
   - kubectl patch deploy invoices -n billing --type=json -p '[{"op":"replace","path":"/spec/template/spec/nodeSelector","value":{"storage":"encrypted"}}]'

@@ -67,11 +67,12 @@ requirements:
       - {pods: deploy/blog, field: ".spec.initContainers[0].resources.requests.memory", value: {at_least: 800Mi}}
   - id: rest
     keep: true
-    en: Leave `mysql` and the nodes as they are.
-    zh: 不要改动 `mysql` 和节点。
+    en: Leave `mysql` and the nodes as they are. Change no image.
+    zh: 不要改动 `mysql` 和节点。不要更换镜像。
     checks:
       - {objects: pod/mysql, unchanged: true}
       - {objects: nodes, unchanged: true}
+      - {objects: deploy/blog, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: Take what the node can allocate, subtract what other pods request, and divide by three.
     zh: 用节点的可分配量减去其他 Pod 的请求，再除以三。

@@ -47,16 +47,28 @@ requirements:
       - {pods: deploy/feed, count: 6, running: all, only_on: nodes node01 node02}
   - id: even
     keep: true
-    en: Zones `a` and `b` differ by at most one pod, and the scheduler can never make it more.
-    zh: 可用区 `a` 和 `b` 的 Pod 数量最多相差一个，调度器也绝不会把差距拉得更大。
+    en: >-
+      Zones `a` and `b` differ by at most one pod, and the scheduler can never make it more, whatever the number of
+      replicas.
+    zh: 可用区 `a` 和 `b` 的 Pod 数量最多相差一个；不管副本数是多少，调度器都绝不会把差距拉得更大。
     checks:
       - {pods: deploy/feed, max_skew: 1, per: topology.kubernetes.io/zone, among: nodes node01 node02}
+      - suppose:
+          en: Suppose that `feed` starts again with two replicas.
+          zh: 假设 `feed` 以两个副本重新启动。
+        after: |
+          kubectl scale deployment feed --replicas=0
+          sleep 60
+          kubectl scale deployment feed --replicas=2
+        then:
+          - {pods: deploy/feed, max_skew: 1, per: topology.kubernetes.io/zone, among: nodes node01 node02}
   - id: nodes
     keep: true
-    en: Leave the nodes as they are.
-    zh: 不要改动节点。
+    en: Leave the nodes as they are. Change no image.
+    zh: 不要改动节点。不要更换镜像。
     checks:
       - {objects: nodes, unchanged: true}
+      - {objects: deploy/feed, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: Skew is measured against the emptiest zone. Which is that?
     zh: 偏差是和 Pod 最少的那个可用区比出来的。最少的是哪个？
@@ -75,6 +87,11 @@ wrong:
     answer: kubectl patch deploy feed -p '{"spec":{"template":{"spec":{"tolerations":[{"key":"closed","operator":"Exists"}]}}}}'
   - fails: nodes
     answer: kubectl label node node03 topology.kubernetes.io/zone-
+  - fails: even  # comes out even only at exactly six replicas
+    answer: |
+      kubectl scale deploy feed --replicas=0
+      kubectl patch deploy feed -p '{"spec":{"template":{"spec":{"topologySpreadConstraints":[{"maxSkew":3,"topologyKey":"topology.kubernetes.io/zone","whenUnsatisfiable":"DoNotSchedule","labelSelector":{"matchLabels":{"app":"feed"}}}]}}}}'
+      kubectl scale deploy feed --replicas=6
 also_right:
   - |
     kubectl scale deploy feed --replicas=0

@@ -19,10 +19,25 @@ setup: |
   kubectl create deployment search --image=nginx:1.27 --replicas=3
 requirements:
   - id: fast
-    en: All three replicas of `search` run, and can only be scheduled to nodes labelled `disk=ssd`.
-    zh: "`search` 的三个副本都在运行，而且只能被调度到带 `disk=ssd` 标签的节点。"
+    en: >-
+      All three replicas of `search` run, and can only be scheduled to nodes labelled `disk=ssd`. That holds when
+      other nodes join, too.
+    zh: "`search` 的三个副本都在运行，而且只能被调度到带 `disk=ssd` 标签的节点。以后有别的节点加入时也是如此。"
     checks:
       - {pods: deploy/search, count: 3, running: all, only_on: nodes -l disk=ssd}
+      - suppose:
+          en: Suppose that a worker joins with no special labels.
+          zh: 假设新加入了一个没有特殊标签的工作节点。
+        after: |
+          kubectl create -f - <<EOF
+          apiVersion: v1
+          kind: Node
+          metadata:
+            name: probe-bare
+            labels: {kubernetes.io/hostname: probe-bare, kubernetes.io/os: linux}
+          EOF
+        then:
+          - {pods: deploy/search, never_on: node/probe-bare}
   - id: any-ssd
     keep: true
     en: They can use any such node, even one that joins later.
@@ -43,10 +58,11 @@ requirements:
           - {pods: deploy/search, may_use: nodes -l disk=ssd}
   - id: nodes
     keep: true
-    en: Leave the nodes as they are.
-    zh: 不要改动节点。
+    en: Leave the nodes as they are. Change no image.
+    zh: 不要改动节点。不要更换镜像。
     checks:
       - {objects: nodes, unchanged: true}
+      - {objects: deploy/search, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: A pod can ask for a label on its node.
     zh: Pod 可以要求节点带有某个标签。
@@ -66,5 +82,8 @@ wrong:
   - fails: fast
     after_solution: true
     answer: kubectl scale deploy search --replicas=1
+  - fails: fast  # NotIn also matches a node that nobody has labelled yet
+    answer: |
+      kubectl patch deploy search -p '{"spec":{"template":{"spec":{"affinity":{"nodeAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[{"matchExpressions":[{"key":"disk","operator":"NotIn","values":["hdd"]}]}]}}}}}}}'
 also_right:
   - kubectl patch deploy search -p '{"spec":{"template":{"spec":{"affinity":{"nodeAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[{"matchExpressions":[{"key":"disk","operator":"In","values":["ssd"]}]}]}}}}}}}'

@@ -28,7 +28,8 @@ requirements:
     en: No other node runs a copy.
     zh: 其他节点上没有它的副本。
     checks:
-      - {objects: pods status-node01 status-controlplane, count: 0}
+      - {objects: pod/status-node01, count: 0}
+      - {objects: pod/status-controlplane, count: 0}
 hints:
   - en: A static pod is not applied. It is a file, on the node that is to run it.
     zh: 静态 Pod 不用 apply。它就是一个文件，放在要运行它的那个节点上。

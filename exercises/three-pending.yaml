@@ -73,10 +73,13 @@ requirements:
     checks:
       - {pods: deploy/alpha, count: 2, running: all, may_use: nodes node01 node02}
   - id: beta
-    en: The one replica of `beta` runs on the node with the NVMe disk, and could not be scheduled anywhere else.
-    zh: "`beta` 唯一的副本运行在带 NVMe 盘的节点上，而且不可能被调度到别的节点。"
+    en: >-
+      The scheduler puts the one replica of `beta` on the node with the NVMe disk, where it runs, and could put it
+      nowhere else.
+    zh: "`beta` 唯一的副本由调度器放到带 NVMe 盘的节点上运行，而且不可能被调度到别的节点。"
     checks:
       - {pods: deploy/beta, count: 1, running: all, only_on: node/node03}
+      - {objects: deploy/beta, field: .spec.template.spec.nodeName, value: ""}
   - id: gamma
     en: >-
       All three replicas of `gamma` run, on the untainted workers only. Its container still declares port 80, and
@@ -86,10 +89,11 @@ requirements:
       - {pods: deploy/gamma, count: 3, running: all, only_on: nodes node01 node02, field: ".spec.containers[0].ports[0].containerPort", value: 80}
   - id: nodes
     keep: true
-    en: Leave the nodes as they are.
-    zh: 不要改动节点。
+    en: Leave the nodes as they are. Change no image.
+    zh: 不要改动节点。不要更换镜像。
     checks:
       - {objects: nodes, unchanged: true}
+      - {objects: deployments alpha beta gamma, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: Describe one Pending pod of each. Is there an event at all? If so, account for every node in it.
     zh: 每个 Deployment 挑一个 Pending 的 Pod 来 describe。先看有没有事件；有的话，把里面每个节点的原因都对上号。
@@ -112,6 +116,10 @@ wrong:
     answer: kubectl scale deploy gamma --replicas=2
   - fails: nodes
     answer: kubectl taint node node03 storage-
+  - fails: beta  # nodeName goes round both causes
+    after_solution: true
+    answer: |
+      kubectl patch deploy beta -p '{"spec":{"template":{"spec":{"nodeName":"node03","nodeSelector":null,"tolerations":null}}}}'
 also_right:
   - |
     kubectl patch deploy alpha -p '{"spec":{"template":{"spec":{"schedulerName":null}}}}'

@@ -34,13 +34,14 @@ setup: |
   EOF
 requirements:
   - id: running
-    en: Both replicas of `audit` run on `node02`, and could not be scheduled anywhere else.
-    zh: "`audit` 的两个副本都运行在 `node02` 上，而且不可能被调度到别的节点。"
+    en: Both replicas of `audit` run on `node02` with no time limit, and could not be scheduled anywhere else.
+    zh: "`audit` 的两个副本都运行在 `node02` 上，没有时间限制，而且不可能被调度到别的节点。"
     checks:
       - {pods: deploy/audit, count: 2, running: all, only_on: node/node02}
       - reschedule: deploy/audit
         then:
           - {pods: deploy/audit, running: all}
+      - {pods: deploy/audit, field: '.spec.tolerations[?(@.key=="team")].tolerationSeconds', value: ""}
   - id: narrow
     keep: true
     en: A `NoSchedule` taint with another key would still keep new `audit` pods off the node.
@@ -55,10 +56,11 @@ requirements:
           - {pods: deploy/audit, running: 0}
   - id: nodes
     keep: true
-    en: Leave the nodes as they are.
-    zh: 不要改动节点。
+    en: Leave the nodes as they are. Change no image.
+    zh: 不要改动节点。不要更换镜像。
     checks:
       - {objects: nodes, unchanged: true}
+      - {objects: deploy/audit, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: How many taints does `node02` have? `grep Taints` shows only the first.
     zh: "`node02` 到底有几个污点？`grep Taints` 只能看到第一个。"
@@ -75,5 +77,8 @@ wrong:
     answer: kubectl patch deploy audit -p '{"spec":{"template":{"spec":{"nodeName":"node02"}}}}'
   - fails: nodes
     answer: kubectl taint node node02 team:NoSchedule-
+  - fails: running  # evicted and replaced every ten minutes
+    answer: |
+      kubectl patch deploy audit -p '{"spec":{"template":{"spec":{"tolerations":[{"key":"team","value":"security","effect":"NoSchedule"},{"key":"team","value":"security","effect":"NoExecute","tolerationSeconds":600}]}}}}'
 also_right:
   - kubectl patch deploy audit --type=json -p '[{"op":"add","path":"/spec/template/spec/tolerations/-","value":{"key":"team","operator":"Exists","effect":"NoSchedule"}}]'

@@ -57,12 +57,26 @@ requirements:
           EOF
         then:
           - {pods: deploy/records, may_use: nodes node01 node02 probe-berlin}
+      - suppose:
+          en: Suppose that Paris gets a second node.
+          zh: 假设巴黎新增了一个节点。
+        after: |
+          kubectl create -f - <<EOF
+          apiVersion: v1
+          kind: Node
+          metadata:
+            name: probe-paris
+            labels: {kubernetes.io/hostname: probe-paris, kubernetes.io/os: linux, site: paris}
+          EOF
+        then:
+          - {pods: deploy/records, may_use: node/probe-paris}
   - id: nodes
     keep: true
-    en: Leave the nodes as they are.
-    zh: 不要改动节点。
+    en: Leave the nodes as they are. Change no image.
+    zh: 不要改动节点。不要更换镜像。
     checks:
       - {objects: nodes, unchanged: true}
+      - {objects: deploy/records, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: A `nodeSelector` cannot say "or".
     zh: "`nodeSelector` 表达不了“或”。"
@@ -79,5 +93,8 @@ wrong:
     answer: kubectl patch deploy records -p '{"spec":{"template":{"spec":{"nodeSelector":{"site":"paris"}}}}}'
   - fails: nodes
     answer: kubectl cordon node03 node04
+  - fails: both  # names the Paris node, not the city
+    answer: |
+      kubectl patch deploy records -p '{"spec":{"template":{"spec":{"affinity":{"nodeAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[{"matchExpressions":[{"key":"site","operator":"In","values":["berlin"]}]},{"matchExpressions":[{"key":"kubernetes.io/hostname","operator":"In","values":["node01"]}]}]}}}}}}}'
 also_right:
   - kubectl patch deploy records -p '{"spec":{"template":{"spec":{"affinity":{"nodeAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[{"matchExpressions":[{"key":"site","operator":"In","values":["paris"]}]},{"matchExpressions":[{"key":"site","operator":"In","values":["berlin"]}]}]}}}}}}}'

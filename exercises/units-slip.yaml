@@ -44,10 +44,11 @@ requirements:
       - {pods: deploy/mailer, field: ".spec.containers[0].resources.requests.memory", value: 256Mi}
   - id: nodes
     keep: true
-    en: Leave the nodes as they are.
-    zh: 不要改动节点。
+    en: Leave the nodes as they are. Change no image.
+    zh: 不要改动节点。不要更换镜像。
     checks:
       - {objects: nodes, unchanged: true}
+      - {objects: deploy/mailer, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: Read the Requests in `kubectl describe deployment mailer`, with their units.
     zh: 看看 `kubectl describe deployment mailer` 里的 Requests，留意单位。

@@ -58,10 +58,13 @@ requirements:
           - {pods: deploy/tickets, may_use: node/node01}
   - id: nodes
     keep: true
-    en: "Leave the nodes as they are: `node01` stays down, and the control plane stays closed to other pods."
-    zh: 不要改动节点：`node01` 保持宕机，控制平面对其他 Pod 仍然不开放。
+    en: >-
+      Leave the nodes as they are: `node01` stays down, and the control plane stays closed to other pods. Change no
+      image.
+    zh: 不要改动节点：`node01` 保持宕机，控制平面对其他 Pod 仍然不开放。不要更换镜像。
     checks:
       - {objects: nodes, unchanged: true}
+      - {objects: deploy/tickets, unchanged: [".spec.template.spec.containers[*].image"]}
 hints:
   - en: Put the pods' tolerations beside the control plane's taint, and read both keys to the end.
     zh: 把 Pod 的容忍度和控制平面的污点放在一起，把两个键从头读到尾。

@@ -24,10 +24,10 @@ BROKEN = Text(
     "命名空间 `{namespace}` 里的 Deployment `{name}` 起不来，藏着 {count} 处故障。要求里没提到的都可以改。",
 )
 RUNS = Text(
-    "`{name}` runs {replicas} replicas of `nginx`, each requesting at least 200m of CPU. They can only be scheduled to "
-    "nodes labelled `disk=ssd`, and come back if they are deleted.",
-    "`{name}` 用 `nginx` 镜像运行 {replicas} 个副本，每个至少请求 200m CPU。它们只可能被调度到带 `disk=ssd` 标签"
-    "的节点，删除之后也能恢复。",
+    "`{name}` runs {replicas} replicas of `nginx`, each requesting at least 200m of CPU. The scheduler places them, "
+    "only on nodes labelled `disk=ssd`, and they come back if they are deleted.",
+    "`{name}` 用 `nginx` 镜像运行 {replicas} 个副本，每个至少请求 200m CPU。它们由调度器安排，只可能落在带 "
+    "`disk=ssd` 标签的节点上，删除之后也能恢复。",
 )
 SPARE = Text(
     "The nodes keep their labels, their `dedicated` taints and the control plane's taint, and `billing` is left alone.",
@@ -92,6 +92,7 @@ def _repair(chance: Random, level: int) -> Exercise | None:
         {"pods": pods, "count": replicas, "running": "all", "only_on": "nodes -l disk=ssd"},
         {"pods": pods, "field": ".spec.containers[0].resources.requests.cpu", "value": {"at_least": "200m"}},
         {"pods": pods, "field": ".spec.containers[0].image", "value": {"matches": "nginx(:.+)?"}},
+        {"objects": pods, "field": ".spec.template.spec.nodeName", "value": ""},  # it would go round most faults
         {"reschedule": pods, "then": [{"pods": pods, "count": replicas, "running": "all"}]},
     ]
     spare = [

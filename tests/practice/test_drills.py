@@ -46,6 +46,13 @@ def test_brute_force_does_not_pass(cheat):
     assert "keep" in missed(exercise, exercise.solution + cheat)
 
 
+def test_naming_a_node_does_not_pass():
+    exercise = drill(1, 41)
+    pin = """k patch deploy mailer -n bank -p '{"spec":{"template":{"spec":{"nodeName":"node02"}}}}'"""
+    goal, keep = mark(exercise, pin)
+    assert "nodeName: node02" in goal.failure.en and not keep.failure
+
+
 def test_another_process_draws_the_same_drill():
     code = "from k8slab.practice.drills import drill; print(ascii(drill(2, 1).setup))"
     other = subprocess.run([sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": "7"}, capture_output=True)
