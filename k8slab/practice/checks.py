@@ -35,9 +35,15 @@ COUNT = Text("The count for `{name}` is {count}.", "`{name}` 现在的数量是 
 POD_COUNT = Text("The number of pods of `{name}` is {count}.", "`{name}` 现在有 {count} 个 Pod。")
 VALUE = Text("`{name}` has `{field}: {value}`.", "`{name}` 现在是 `{field}: {value}`。")
 CHANGED = Text("`{name}` is not as it was at the start.", "`{name}` 和开始时不一样了。")
+ADDED = Text("`{name}` was not there at the start.", "开始时并没有 `{name}`。")
 RECREATED = Text("The original `{name}` is gone.", "原来的 `{name}` 已经没有了。")
 RUNNING = Text(
     "{running} of the {count} pods of `{name}` are running.", "`{name}` 的 {count} 个 Pod 里有 {running} 个在运行。"
+)
+IDLE = Text("No pod of `{name}` is running.", "`{name}` 没有任何 Pod 在运行。")
+EAGER = Text(
+    "{running} of the pods of `{name}` run, and none should.",
+    "`{name}` 有 {running} 个 Pod 在运行，而此时一个都不该有。",
 )
 NOT_ON = Text("No pod of `{name}` runs on {node}.", "{node} 上没有运行 `{name}` 的 Pod。")
 BARRED = Text("{pod} could not be scheduled to {node}.", "{pod} 无法调度到 {node}。")
@@ -131,14 +137,16 @@ class Scene:
                 }
                 for group in (originals, items)
             )
-            yield from (CHANGED.format(name=key[0]) for key in old | new if old.get(key) != new.get(key))
+            differing = (key for key in old | new if old.get(key) != new.get(key))
+            yield from ((CHANGED if key in old else ADDED).format(name=key[0]) for key in differing)
 
     def presence(self, check: PodCheck, pods: list[Pod]) -> Iterator[Text]:
         alive = [name for name, machine in self.now.machines.items() if machine.kubelet_running]
         running = [pod for pod in pods if pod.ready and pod.node_name in alive]
         wanted = max(len(pods), 1) if check.running == "all" else check.running
         if wanted is not None and not _meets(len(running), wanted):
-            yield RUNNING.format(name=check.pods, running=len(running), count=len(pods))
+            wording = EAGER if wanted == 0 else RUNNING if pods else IDLE
+            yield wording.format(name=check.pods, running=len(running), count=len(pods))
         for node in self.nodes(check.on_every):
             if all(pod.node_name != node for pod in running):
                 yield NOT_ON.format(name=check.pods, node=node)
@@ -154,7 +162,7 @@ class Scene:
         by_pod = check.beside or check.apart_from or check.max_skew is not None
         placed = [pod for pod in pods if pod.node_name]
         if (by_node or by_pod) and not placed:
-            yield RUNNING.format(name=check.pods, running=0, count=len(pods))
+            yield IDLE.format(name=check.pods)
         allowed = set(self.nodes(check.only_on or Selection("nodes"))) - set(self.nodes(check.never_on))
         for wording in {"hard": (IS_ON, COULD_GO), "soft": (COULD_GO,), "none": (IS_ON,)}[check.rule]:
             for pod in placed:

@@ -93,7 +93,7 @@ def shell(options: Namespace) -> int:
         print(desk.open(library.some_drill(options.drill, options.seed)))
     else:
         print(desk.open(library.find(options.exercise, options.exercises)))
-    return _converse(desk, {action: partial(lambda action, _: desk.act(action), action) for action in ACTIONS}, options)
+    return _converse(desk, {}, ", ".join(ACTIONS), options)
 
 
 def exam(options: Namespace) -> int:
@@ -104,13 +104,14 @@ def exam(options: Namespace) -> int:
     print(desk.start_exam(options), desk.in_exam("1"), sep="\n\n")
     words: dict[str, Callable[[str], Page]] = {
         "task": desk.in_exam,
-        "reset": lambda _: desk.act("reset"),
         "finish": lambda _: desk.in_exam("finish"),
     }
-    return _converse(desk, words, options)
+    return _converse(desk, words, "task, task 2, reset, finish", options)
 
 
-def _converse(desk: Desk, words: dict[str, Callable[[str], Page]], options: Namespace) -> int:
+def _converse(desk: Desk, own: dict[str, Callable[[str], Page]], listed: str, options: Namespace) -> int:
+    """Every action is known even in an exam, so that the desk can say why it is refused."""
+    words = {action: partial(lambda action, _: desk.act(action), action) for action in ACTIONS} | own
     assert desk.attempt
     cluster = Cluster(desk.attempt.work)
 
@@ -121,7 +122,6 @@ def _converse(desk: Desk, words: dict[str, Callable[[str], Page]], options: Name
 
     if getattr(options, "file", None):
         return run_script(cluster, options.file)
-    listed = ", ".join(words) if "check" in words else "task, task 2, reset, finish"
     print(HOW.format(words=listed, home=course.workspace()).say(options.lang))
     status = repl(cluster, {word: partial(answer, word) for word in words})
     desk.attempt.save()

@@ -60,7 +60,7 @@ def load(tmp_path, text):
             f"{{pods: deploy/db, only_on: {SSD}, rule: none}}",
             PREFERENCE,
             "k scale deploy db --replicas=0",
-            "0 of the 0",
+            "No pod of",
         ),
         (f"{{pods: deploy/db, only_on: {SSD}, rule: soft}}", PREFERENCE, "", "on node02"),
         ("{pods: deploy/db, may_use: node/node02}", PREFERENCE, SELECTOR, "could not be scheduled to node02"),

@@ -142,6 +142,12 @@ def test_an_exercise_in_a_terminal(home, monkeypatch, capsys):
     assert [cli.main(["check", name, answer]) for name in ("open-nodes", "zones-even", "nothing")] == [0, 1, 2]
 
 
+def test_an_exam_in_a_terminal_says_why_it_gives_no_help(home, monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", io.StringIO("check\nhint\nsolution\n"))
+    cli.main(["exam", "--seed", "1", "--tasks", "1"])
+    assert "".join(capsys.readouterr()).count("In an exam there are no hints") == 3
+
+
 def test_one_s_own_plugin_answer_is_run_by_check(tmp_path):
     (tmp_path / "task.yaml").write_text(PLUGIN_TASK, encoding="utf-8")
     for code, status in (("cluster.sh('k run made-by-python --image=x')", 0), ("pass", 1), ("1 / 0", 2)):
