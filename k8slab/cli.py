@@ -24,6 +24,14 @@ def lab(options: Namespace) -> int:
     return start((options.folder or course.workspace()).absolute(), options.lang, [*own, *options.jupyter])
 
 
+def site(options: Namespace) -> int:
+    from k8slab.site import build
+
+    for news in build(options.folder, options.lang, options.pyodide):
+        print(news.say(options.lang), flush=True)
+    return 0
+
+
 def shell(options: Namespace) -> int:
     from k8slab.repl import repl, run_script
 
@@ -75,6 +83,10 @@ def parser() -> ArgumentParser:
     sub.add_argument("--port", type=int, help="port 端口")
     sub.add_argument("--no-browser", action="store_true", help="only print the address 只打印地址")
     sub.add_argument("jupyter", nargs="*", help="after --, options for JupyterLab 写在 -- 之后，传给 JupyterLab")
+
+    sub = command(site, "build the course as a static website 把课程生成为静态网站")
+    sub.add_argument("folder", type=Path, help="a new folder, or an earlier site 新目录，或之前生成的网站")
+    sub.add_argument("--pyodide", type=Path, metavar="FOLDER", help="use this, not npm 用它代替 npm 下载的 Pyodide")
 
     sub = command(shell, "a terminal on a simulated cluster 连着模拟集群的终端")
     sub.add_argument("file", nargs="?", type=Path, help="a script to run instead 改为运行这个脚本")

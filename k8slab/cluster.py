@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from k8slab import extending, inquiry, kubeadm, snapshots
+from k8slab import course, extending, inquiry, kubeadm, snapshots
 from k8slab.api.errors import ApiError
 from k8slab.model.resource import Manifest
 from k8slab.model.text import LANGUAGES, LabError, Lang, Text
@@ -30,6 +30,10 @@ if TYPE_CHECKING:
 
 NOT_ONE_OF = Text("{name} must be one of {options}, not {given}.", "{name} 只能是 {options} 之一，不能是 {given}。")
 BAD_NODES = Text("Those nodes cannot be created: {why}", "无法创建这些节点：{why}")
+NOT_IN_BROWSER = Text(
+    "A browser cannot listen on a port or start a program, so `serve`, `--context` and `!commands` cannot work here.",
+    "浏览器不能监听端口，也不能启动程序，所以这里无法使用 `serve`、`--context` 和 `!命令`。",
+)
 MOST_NODES = 5_000  # as in Kubernetes
 NOT_NAMES = Text(
     'Give the nodes as a list of at most {most} names, such as ["node01", "node02"].',
@@ -167,9 +171,11 @@ class Cluster:
 
     def serve(self, port: int = 8001) -> "Proxy":
         """Answer real kubectl and an outside scheduler on this computer, as `kubectl proxy` would, until `.stop()`."""
-        from k8slab.proxy import Proxy
-
         with self._session.speaking():
+            if course.IN_BROWSER:
+                raise LabError(NOT_IN_BROWSER)
+            from k8slab.proxy import Proxy
+
             return Proxy(self._session, port)
 
     def fork(self) -> "Cluster":

@@ -2,9 +2,12 @@
 
 import json
 import os
+import sys
 from pathlib import Path
 
 PARTS = ("notebooks", "exercises", "solutions")
+IN_BROWSER = sys.platform == "emscripten"
+BROWSER_FILES = Path("/drive")  # JupyterLite's file browser, if the page is allowed to share it with Python
 
 
 def root() -> Path:
@@ -15,6 +18,8 @@ def root() -> Path:
 
 def workspace() -> Path:
     """The learner's own folder."""
+    if IN_BROWSER and BROWSER_FILES.is_dir():
+        return BROWSER_FILES
     return Path(os.environ.get("K8SLAB_HOME") or Path.home() / "k8slab-course").absolute()
 
 

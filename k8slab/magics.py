@@ -12,8 +12,9 @@ from IPython.core.magic import no_var_expand
 from IPython.display import DisplayHandle, display
 from IPython.utils.text import SList
 
-from k8slab.cluster import Cluster
-from k8slab.model.text import Lang
+from k8slab import course
+from k8slab.cluster import NOT_IN_BROWSER, Cluster
+from k8slab.model.text import LANGUAGES, Lang
 from k8slab.session import Result
 from k8slab.simulation import Pulse
 from k8slab.views import console, progress
@@ -67,7 +68,7 @@ def install(ipython: InteractiveShell) -> None:
         console.show(run(f"{line}\n{cell}" if line else cell))
 
     def divert(name: str, simulated: Callable[[str], object]) -> None:
-        real = getattr(ipython, name)
+        real: Callable[..., object] = refuse if course.IN_BROWSER else getattr(ipython, name)
 
         def either(command: str, *args: Any, **options: Any) -> object:
             return simulated(command) if MENTIONS_KUBECTL.search(command) else real(command, *args, **options)
@@ -82,6 +83,11 @@ def install(ipython: InteractiveShell) -> None:
     divert("system", shell)
     divert("getoutput", lambda command: SList(str(run(command)).splitlines()))
     ipython.input_transformers_cleanup.append(as_shell_cell)
+
+
+def refuse(*_: object, **__: object) -> None:
+    words = "\n".join(map(NOT_IN_BROWSER.say, LANGUAGES))
+    display(Page(callout(prose(words), "warn"), words))  # type: ignore[no-untyped-call]
 
 
 def as_shell_cell(lines: list[str]) -> list[str]:

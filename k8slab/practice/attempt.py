@@ -17,6 +17,10 @@ from k8slab.views.markup import Page, Tone, callout, command, prose
 FILES = Text(
     "The shell keeps its files in `{folder}/` in your course folder.", "shell 读写的文件在课程目录的 `{folder}/` 下。"
 )
+NOT_KEPT = Text(
+    "This page cannot keep answer files, most likely because it is not on https. Save the notebook instead.",
+    "这个页面无法保存答案文件，多半是因为没有通过 https 访问。请改为保存笔记本。",
+)
 RESUMED = Text("Your earlier work has been restored.", "已恢复你之前的进度。")
 CANNOT_RESUME = Text("To start afresh, move `{path}` away.", "如果要重新开始，请把 `{path}` 移走。")
 TIME_UP = Text("The exam is over, so this was not saved.", "考试已经结束，这条命令不会计入答案。")
@@ -90,6 +94,8 @@ class Attempt:
         exercise, shown_from = self.exercise, course.workspace() if self.in_exam else self.home
         asked = [f"{number}. {each.text.say(self.lang)}" for number, each in enumerate(exercise.requirements, 1)]
         files = FILES.format(folder=self.folder.relative_to(shown_from).as_posix())
+        if course.IN_BROWSER and course.workspace() != course.BROWSER_FILES:
+            files = NOT_KEPT
         return card(self.lang, exercise.title, [exercise.story, *asked, files, *[RESUMED] * bool(self.work.steps)])
 
     def check(self) -> Page:

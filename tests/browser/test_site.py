@@ -1,0 +1,101 @@
+"""`k8slab site`, served under a sub-path by a plain file server, in a real Chromium."""
+
+import json
+from base64 import b64decode
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pytest
+from playwright.sync_api import expect
+
+from k8slab import course
+from k8slab.cli import main
+from tests.browser.conftest import NOTEBOOK, PATIENCE, Notebook
+from tests.browser.test_panel_in_jupyterlab import PLACEMENT
+
+
+class Tab(Notebook):
+    def __init__(self, page, url):
+        self.page = page
+        page.set_default_timeout(PATIENCE * 1000)
+        page.goto(url)
+        page.wait_for_function(f"{NOTEBOOK}?.sessionContext?.session?.kernel")
+
+    def replace(self, old, new):
+        """Retype the first code cell that contains `old`."""
+        index = next(i for i, cell in enumerate(self.cells) if cell["cell_type"] == "code" and old in cell["source"])
+        self.page.evaluate(f"([i, text]) => {NOTEBOOK}.model.cells.get(i).sharedModel.setSource(text)", [index, new])
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    served = tmp_path_factory.mktemp("网站 www")
+    assert main(["site", str(served / "school/k8s")]) == 0
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=served)) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/school/k8s/"
+        server.shutdown()
+
+
+@pytest.fixture
+def page(address, chromium):
+    asked = []
+    with chromium.new_context(viewport={"width": 1280, "height": 900}) as context:
+        context.on("request", lambda request: asked.append(request.url))
+        yield context.new_page()
+    assert any("/k8slab-" in url for url in asked), "the kernel's own requests must be among those seen"
+    host = address.removesuffix("school/k8s/")
+    assert [url for url in asked if not url.startswith((host, "blob:", "data:"))] == []
+
+
+@pytest.mark.browser
+def test_the_noexecute_toggle_empties_the_node(page, address):
+    assert Tab(page, address).page.evaluate(f"{NOTEBOOK}.context.path") == "notebooks/en/00-start-here.ipynb"
+    tab = Tab(page, f"{address}lab/?reset&path=notebooks/en/05-noexecute.ipynb")
+    cell = tab.run(until="cluster.panel(")
+    assert tab.kernel_errors == []
+    shows = f"([cell, wanted]) => ({PLACEMENT})(cell) === wanted"
+    page.wait_for_function(shows, arg=[cell.element_handle(), "k8s-node01 3, k8s-node02 3"])
+    cell.locator('button[title*="taint node k8s-node02 check-mem=memdb:NoExecute"]').click()
+    page.wait_for_function(shows, arg=[cell.element_handle(), "k8s-node01 6"])
+
+
+@pytest.mark.browser
+def test_an_exercise_passes_and_its_answer_outlives_the_page(page, address):
+    url = f"{address}lab/?path=exercises/en/02-taints.ipynb"
+    tab = Tab(page, url)
+    name = next(cell["source"].split()[1] for cell in tab.cells if cell["source"].startswith("%exercise "))
+    tab.replace("%%shell", "%%shell\n" + (course.root() / f"solutions/{name}.sh").read_text(encoding="utf-8"))
+    verdict = tab.run(until="%exercise check")
+    assert tab.kernel_errors == []
+    expect(verdict).to_contain_text("Solved", timeout=PATIENCE * 1000)
+    tab.command("docmanager:save")
+
+    tab = Tab(page, url)
+    saved = page.evaluate("path => jupyterapp.serviceManager.contents.get(path, {content: true})", f"answers/{name}.sh")
+    assert b64decode(saved["content"]).startswith(b"# k8slab answer")
+    tab.replace("%%shell", "!k8slab why web --context mine\ncluster.serve()")
+    tab.run(until="cluster.serve()")
+    outputs = json.dumps(tab.cells)
+    assert "Your earlier work has been restored" in outputs
+    assert outputs.count('"text/plain": "A browser cannot listen') == 1
+    assert ["A browser cannot listen" in error for error in tab.kernel_errors] == [True]
+
+
+@pytest.mark.parametrize(
+    ("lang", "foreign", "no_runtime"), [("en", "did not make", "has no"), ("zh", "不是", "里没有")]
+)
+def test_a_refusal_leaves_everything_as_it_was(tmp_path, capsys, lang, foreign, no_runtime):
+    (tmp_path / "index.html").write_bytes(b"mine")
+    assert main(["site", str(tmp_path), "--lang", lang]) == 2
+    assert foreign in capsys.readouterr().err
+    assert main(["site", str(tmp_path / "new"), "--lang", lang, "--pyodide", str(tmp_path)]) == 2
+    assert f"{no_runtime} pyodide.mjs" in capsys.readouterr().err
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"mine"]
+
+
+def test_a_missing_npm_is_named(tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert main(["site", str(tmp_path)]) == 2
+    assert "npm is needed" in capsys.readouterr().err
