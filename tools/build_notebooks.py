@@ -9,6 +9,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
 import nbformat
@@ -59,10 +60,8 @@ def unmet(cells: list[Cell], notebook: Any) -> Iterator[str]:
 
 def main(arguments: list[str]) -> int:
     wanted, failures = [word for word in arguments if word != "--show"], 0
-    for path, cells in planned().items():
-        if wanted and not any(word in path for word in wanted):
-            continue
-        notebook = build(cells)
+    chosen = {path: cells for path, cells in planned().items() if not wanted or any(word in path for word in wanted)}
+    for (path, cells), notebook in zip(chosen.items(), ProcessPoolExecutor().map(build, chosen.values()), strict=True):
         (ROOT / path).parent.mkdir(exist_ok=True)
         (ROOT / path).write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
         print(f"{path}: {(ROOT / path).stat().st_size // 1024} KB")
