@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+collect_ignore_glob = ["solutions/*.py"]  # they need an exercise's cluster; tests/practice runs them
 HOME = pytest.StashKey[tempfile.TemporaryDirectory]()
 
 

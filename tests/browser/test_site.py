@@ -51,14 +51,16 @@ def page(address, chromium):
 
 @pytest.mark.browser
 def test_the_noexecute_toggle_empties_the_node(page, address):
-    assert Tab(page, address).page.evaluate(f"{NOTEBOOK}.context.path") == "notebooks/en/00-start-here.ipynb"
-    tab = Tab(page, f"{address}lab/?reset&path=notebooks/en/05-noexecute.ipynb")
+    tab = Tab(page, f"{address}lab/?path=notebooks/en/05-noexecute.ipynb")
     cell = tab.run(until="cluster.panel(")
     assert tab.kernel_errors == []
     shows = f"([cell, wanted]) => ({PLACEMENT})(cell) === wanted"
     page.wait_for_function(shows, arg=[cell.element_handle(), "k8s-node01 3, k8s-node02 3"])
     cell.locator('button[title*="taint node k8s-node02 check-mem=memdb:NoExecute"]').click()
     page.wait_for_function(shows, arg=[cell.element_handle(), "k8s-node01 6"])
+
+    front = Tab(page.context.new_page(), address).page
+    front.wait_for_function(f"{NOTEBOOK}.context.path === 'notebooks/en/00-start-here.ipynb'")
 
 
 @pytest.mark.browser
