@@ -20,8 +20,12 @@ FILE_ERROR = Text("Cannot use {path}: {why}", "无法使用 {path}：{why}")
 def lab(options: Namespace) -> int:
     from k8slab.lab import start
 
+    folder = (options.folder or course.workspace()).absolute()
+    if options.copy_only:
+        course.copy_to(folder)
+        return 0
     own = [*(["--no-browser"] if options.no_browser else []), *([f"--port={options.port}"] if options.port else [])]
-    return start((options.folder or course.workspace()).absolute(), options.lang, [*own, *options.jupyter])
+    return start(folder, options.lang, [*own, *options.jupyter])
 
 
 def site(options: Namespace) -> int:
@@ -82,6 +86,7 @@ def parser() -> ArgumentParser:
     sub.add_argument("--folder", type=Path, help="where your copy is kept 你的课程副本放在哪里 (~/k8slab-course)")
     sub.add_argument("--port", type=int, help="port 端口")
     sub.add_argument("--no-browser", action="store_true", help="only print the address 只打印地址")
+    sub.add_argument("--copy-only", action="store_true", help="copy the course and stop 只复制课程，不启动")
     sub.add_argument("jupyter", nargs="*", help="after --, options for JupyterLab 写在 -- 之后，传给 JupyterLab")
 
     sub = command(site, "build the course as a static website 把课程生成为静态网站")

@@ -60,9 +60,18 @@ def deployment(replicas, apart=""):
     for zone in range(5):
         lab.sh(f"kubectl label nodes {' '.join(NODES[zone::5])} {ZONE}=z{zone}")
     idle = megabytes()
+    bound = []  # the real side is timed to its last binding, while the command here goes on to start the pods
+
+    def note_binding(change):
+        if change.cause:
+            bound.append(time.perf_counter())
+
+    lab.cluster._session.simulation.api.store.watchers["Pod"].append(note_binding)
+    start = time.perf_counter()
     seconds = timed(lambda: lab.apply(web(int(replicas), apart)))
+    assert len(bound) == int(replicas)
     assert lab.get("deployment web")["status"]["availableReplicas"] == int(replicas)
-    return {"seconds": seconds, "peak": megabytes(), "added": megabytes() - idle}
+    return {"seconds": seconds, "bound": bound[-1] - start, "peak": megabytes(), "added": megabytes() - idle}
 
 
 def commands():
@@ -142,19 +151,36 @@ def real(nodes, manifest, pods):
         return ready - start, time.perf_counter() - ready
 
 
+def medians(measure, runs=3):
+    """Each run measures both sides, one after the other, so that a slow spell of the machine hits both."""
+    return [statistics.median(column) for column in zip(*(measure() for _ in range(runs)), strict=True)]
+
+
+def first_placement():
+    command = [sys.executable, "-c", FIRST_PLACEMENT]
+    ours = statistics.median(timed(lambda: subprocess.run(command, check=True)) for _ in range(5))
+    return ours, sum(real(NODES[:3], pod("web"), 1))
+
+
+def large_deployment(apart):
+    ours = alone("deployment", "2000", apart)
+    return ours["bound"], ours["seconds"], ours["peak"], real(NODES, web(2000, apart), 2000)[1]
+
+
+def growth():
+    few, many = alone("deployment", "1000"), alone("deployment", "10000")
+    return many["seconds"] / few["seconds"], many["added"] / few["added"]
+
+
 def table():
     yield "| Work | k8slab | Real control plane | Ratio |\n|---|---|---|---|"
-    run = [sys.executable, "-c", FIRST_PLACEMENT]
-    ours = statistics.median(timed(lambda: subprocess.run(run, check=True)) for _ in range(7))
-    theirs = statistics.median(sum(real(NODES[:3], pod("web"), 1)) for _ in range(3))
+    ours, theirs = medians(first_placement)
     yield f"| New process to the first placement, 3 nodes | {ours:.2f} s | {theirs:.1f} s | {theirs / ours:.0f}× |"
-    for apart, name in (("", "2,000 replicas on 100 nodes"), ("apart", "The same, with preferred anti-affinity")):
-        ours, theirs = alone("deployment", "2000", apart), real(NODES, web(2000, apart), 2000)[1]
-        figures = f"{ours['seconds']:.1f} s, {ours['peak']:.0f} MB | {theirs:.1f} s | {theirs / ours['seconds']:.1f}×"
-        yield f"| {name} | {figures} |"
-    few, many = alone("deployment", "1000"), alone("deployment", "10000")
-    growth = f"{many['seconds'] / few['seconds']:.1f}× the time, {many['added'] / few['added']:.1f}× the added memory"
-    yield f"| 10,000 replicas against 1,000 | {growth} | | |"
+    for apart, name in (("", "2,000 replicas on 100 nodes, until bound"), ("apart", "The same, with anti-affinity")):
+        bound, running, peak, theirs = medians(lambda apart=apart: large_deployment(apart))
+        ours = f"{bound:.1f} s ({running:.1f} s until running), {peak:.0f} MB"
+        yield f"| {name} | {ours} | {theirs:.1f} s | {theirs / bound:.1f}× |"
+    yield "| 10,000 replicas against 1,000 | {:.1f}× the time, {:.1f}× the added memory | | |".format(*medians(growth))
     with tempfile.TemporaryDirectory() as folder:
         size, ours = alone("write_snapshot", f"{folder}/big.json"), alone("snapshot", f"{folder}/big.json")
     yield f"| Loading 1,000 nodes and 30,000 pods ({size:.0f} MB of JSON) | {ours['load']:.1f} s | | |"

@@ -1,7 +1,7 @@
 """Where objects are kept, with every change ever made to them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple, cast
 
@@ -26,7 +26,7 @@ class Change(NamedTuple):
 
     @property
     def subject(self) -> Resource:
-        return cast(Resource, self.after or self.before)
+        return self.after or self.before  # type: ignore[return-value]
 
 
 class Store:
@@ -69,6 +69,11 @@ class Store:
     def pods_on(self, node_name: str) -> list[Pod]:
         """The pods bound to a node; with "", those bound to none."""
         return cast(list[Pod], self._indexed("node", node_name))
+
+    def started_on(self, node_name: str) -> list[Pod]:
+        """Those that its kubelet has taken on and that have not finished, in no particular order."""
+        pods = cast(Iterable[Pod], self._index["node", node_name].values())
+        return [pod for pod in pods if pod.phase == "Running" or ("startTime" in pod.status and not pod.finished)]
 
     def owned_by(self, owner: Resource) -> list[Resource]:
         return self._indexed("owner", owner.uid)

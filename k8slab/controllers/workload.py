@@ -42,15 +42,19 @@ class WorkloadController(Controller):
         return f"{self.kind.lower()}-controller"
 
     def notice(self, change: Change) -> None:
-        subject = change.subject
+        subject, before = change.subject, change.before
+        owner = subject.controller if subject.kind == "Pod" else None
+        if owner and owner["kind"] != self.kind and (not before or before.controller == owner):
+            return  # another controller's pod, which most changes are
         if subject.kind == self.kind:
             self.wake(subject.key)
         elif subject.kind in ADMISSION_INPUTS:
             for key in self.table("refused"):
                 self.wake(key)
         else:
-            self.wake_controller_of(change.before, self.kind)
-            self.wake_controller_of(change.after, self.kind)
+            self.wake_controller_of(subject, self.kind)
+            if before and before.controller != subject.controller:
+                self.wake_controller_of(before, self.kind)
             if change.after and not subject.controller and subject.kind == self.child_kind:
                 for workload in self.store.all(self.kind, subject.namespace):
                     if Selector.parse(workload.spec.get("selector")).matches(subject.labels):

@@ -110,7 +110,7 @@ def score_nodes(pod: Pod, cluster: Snapshot, profile: Profile, nodes: list[NodeI
         plugin = profile.start(kind, cluster)
         if plugin.pre_score(pod, nodes) is not SKIP:
             score = cluster.recall.remembering(partial(plugin.score, pod), "score", pod, [plugin])
-            raw = [score(node) for node in nodes]
+            raw = list(map(score, nodes))
             normalized = plugin.normalize(raw)
             if min(normalized) < 0 or max(normalized) > MAX_SCORE:
                 raise ValueError(f"plugin {plugin.name} gave a score outside 0 to {MAX_SCORE}: {normalized}")
@@ -122,8 +122,9 @@ def select_node(names: Sequence[str], scores: dict[str, Scores], chance: Random)
     """Select: the highest weighted sum wins, and a tie is drawn by lot."""
     totals = [0] * len(names)
     for weight, _, normalized in scores.values():
-        for index, score in enumerate(normalized):
-            totals[index] += weight * score
+        if min(normalized) < max(normalized):  # a plugin that scores every node alike decides nothing
+            for index, score in enumerate(normalized):
+                totals[index] += weight * score
     best = max(totals)
     winners = [name for index, name in enumerate(names) if totals[index] == best]
     return chance.choice(winners)

@@ -31,12 +31,15 @@ class Recall:
         self, ask: Callable[["NodeInfo"], Answer], step: str, pod: Pod, plugins: Sequence["Plugin"]
     ) -> Callable[["NodeInfo"], Answer]:
         """`ask`, which is repeated only for nodes that have changed, if all the plugins behind it are local."""
-        if not all(vars(type(plugin)).get("local") for plugin in plugins):  # a subclass must say so for itself
-            return ask
+        question: list[object] = [step]
+        for plugin in plugins:
+            if not vars(type(plugin)).get("local"):  # a subclass must say so for itself
+                return ask
+            question += type(plugin), repr(plugin.args)
         if pod.shape != self._shape:
             self._shape, self._answers = pod.shape, {}
-        question = (step, *((type(plugin), repr(plugin.args)) for plugin in plugins))
-        answers = self._answers.setdefault(question, Answers())
+        if (answers := self._answers.get(tuple(question))) is None:
+            answers = self._answers[tuple(question)] = Answers()
         answers.ask = ask
         return answers.__getitem__
 

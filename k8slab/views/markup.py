@@ -52,4 +52,5 @@ def callout(html: str, tone: Tone = "info") -> str:
 
 def command(script: str) -> str:
     """Shell text, ready to copy."""
-    return f'<pre style="{tint("plain")};padding:6px 10px;margin:4px 0;white-space:pre-wrap;overflow-wrap:anywhere">{escape(script)}</pre>'
+    style = f"{tint('plain')};padding:6px 10px;margin:4px 0;white-space:pre-wrap;overflow-wrap:anywhere"
+    return f'<pre style="{style}">{escape(script)}</pre>'

@@ -48,7 +48,7 @@ def shortage(pod: Pod, node: Node, running: list[Pod]) -> tuple[str, Refusal] | 
     for name in dict.fromkeys([*BUILT_IN, *pod.requests]):
         wanted, size = needs(pod, name), node.allocatable.get(name, 0)
         if wanted and (name in BUILT_IN or name in node.allocatable):
-            used = len(running) if name == "pods" else sum(needs(other, name) for other in running)
+            used = len(running) if name == "pods" else sum([other.requests.get(name, 0) for other in running])
             if wanted > size - used:
                 figures = f"{name}, requested: {wanted}, used: {used}, capacity: {size}"
                 return name, Refusal(f"OutOf{name}", f"Node didn't have enough resource: {figures}")
@@ -57,8 +57,10 @@ def shortage(pod: Pod, node: Node, running: list[Pod]) -> tuple[str, Refusal] | 
 
 def make_way(pod: Pod, node: Node, running: list[Pod]) -> list[Pod]:
     """A critical pod is not turned away for lack of room: these others are stopped instead."""
-    staying, victims = list(running), []
-    while is_critical(pod) and (lacking := shortage(pod, node, staying)):
+    if not is_critical(pod):
+        return []
+    staying, victims = sorted(running, key=lambda other: other.key), []
+    while lacking := shortage(pod, node, staying):
         holders = [other for other in staying if not is_critical(other) and needs(other, lacking[0])]
         if not holders:
             return []

@@ -70,7 +70,7 @@ class Kubelet(MachineController):
         return True
 
     def admit(self, pod: Pod, node: Node) -> None:
-        others = [p for p in self.store.pods_on(node.name) if not p.finished and ("startTime" in p.status or p.ready)]
+        others = self.store.started_on(node.name)
         for victim in make_way(pod, node, others):
             self.fail(victim, "Preempting", "Preempted in order to admit critical pod")
             others.remove(victim)

@@ -1,5 +1,6 @@
 import math
 from collections import Counter, defaultdict
+from operator import add
 
 from k8slab.model.node import HOSTNAME, ZONE
 from k8slab.model.pod import Pod
@@ -43,29 +44,27 @@ class PodTopologySpread(Plugin):
     def pre_score(self, pod: Pod, nodes: list[NodeInfo]) -> Skip | None:
         self.constraints = [c for c in pod.spread or self.default_constraints(pod) if not c.hard]
         self.needs_all_keys = bool(pod.spread) or self.args.get("defaultingType") == "List"
-        self.scored = {node.name for node in self.with_keys(nodes)}
-        self.summands = []
+        nodes = self.with_keys(nodes)
+        totals = [0.0] * len(nodes)
         for constraint in self.constraints:
-            key = constraint.topology_key
-            if key == HOSTNAME:
-                crowds, domains = self.count_by_node(pod, constraint), len(self.scored)
-            else:
-                values = {node.name: node.labels.get(key, "") for node in nodes if node.name in self.scored}
-                counts = self.count_by_domain(pod, constraint)
-                crowds, domains = {name: counts[value] for name, value in values.items()}, len(set(values.values()))
-            weight = math.log(domains + 2)  # with many small domains, one pod says more
-            self.summands.append((key, crowds, weight, constraint.max_skew - 1))
+            totals = list(map(add, totals, self.crowding(pod, constraint, nodes)))
+        self.totals = dict(zip([node.name for node in nodes], totals, strict=True))
         return None if self.constraints else SKIP
 
+    def crowding(self, pod: Pod, constraint: SpreadConstraint, nodes: list[NodeInfo]) -> list[float]:
+        """For each node, the pods in its domain. One weighs more among many domains; a large maxSkew blurs them."""
+        key, slack = constraint.topology_key, constraint.max_skew - 1
+        if key == HOSTNAME:
+            counts, weight = self.count_by_node(pod, constraint), math.log(len(nodes) + 2)
+            return [counts.get(node.name, 0) * weight + slack if key in node.labels else 0 for node in nodes]
+        domains = [node.labels.get(key) for node in nodes]
+        counts, weight = self.count_by_domain(pod, constraint), math.log(len({d or "" for d in set(domains)}) + 2)
+        crowding = {domain: 0 if domain is None else counts[domain] * weight + slack for domain in set(domains)}
+        return [crowding[domain] for domain in domains]
+
     def score(self, pod: Pod, node: NodeInfo) -> int:
-        """How crowded the node's domains are. A large maxSkew waters the differences down."""
-        if node.name not in self.scored:
-            return IGNORED
-        crowding = 0.0
-        for key, crowds, weight, slack in self.summands:
-            if key in node.labels:
-                crowding += crowds.get(node.name, 0) * weight + slack
-        return int(crowding + 0.5)
+        """How crowded the node's domains are; `normalize` turns emptier into better."""
+        return int(self.totals[node.name] + 0.5) if node.name in self.totals else IGNORED
 
     def normalize(self, scores: list[int]) -> list[int]:
         real = [score for score in scores if score != IGNORED] or [0]
