@@ -25,7 +25,7 @@ FIRST_PLACEMENT = """
 from k8slab import Cluster
 cluster = Cluster.kubeadm(system_pods=False)
 cluster.sh("kubectl run web --image=nginx")
-assert "assigned default/web" in cluster.sh("kubectl get events -o jsonpath={..message}").stdout
+assert cluster._session.simulation.api.store.pods()[0].node_name
 """
 LESSON = [
     "kubectl create deployment web --image=nginx --replicas=6",

@@ -147,7 +147,7 @@ class WorkloadController(Controller):
     def looping(self, owner: Resource, replicas: int) -> bool:
         """Whether to sit out an endless loop. It resumes just before the command ends, which leaves it in mid-round."""
         run, count, taint = self.table("lost").get(owner.uid, (None, 0, None))
-        resume = self.clock.run_end - 0.5
+        resume = self.clock.run_end - 0.25
         resumed = self.clock.now >= resume
         if run != self.clock.run_start or count < (LOOP_ROUNDS + resumed) * max(1, replicas):
             return False
