@@ -193,6 +193,6 @@ def test_a_real_cluster_is_explained_and_left_alone(version, tmp_path, monkeypat
         assert "could not read context other" in capsys.readouterr().err
 
         (tmp_path / "real.yaml").write_bytes(record.export(plane, "yaml"))
-        assert disturbed(Cluster.from_snapshot(tmp_path / "real.yaml")) == []
+        assert disturbed(Cluster.from_snapshot(tmp_path / "real.yaml", version)) == []
         Cluster.kubeadm(version=version).save(tmp_path / "saved.yaml")
         assert b"node/node02" in record.kubectl(plane, "create", "--dry-run=client", "-f", tmp_path / "saved.yaml")
