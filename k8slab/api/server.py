@@ -133,7 +133,7 @@ class ApiServer:
             return self._write(None, {**manifest, "metadata": metadata})
         item = view(intake.decode_request(self, manifest, "Ignore"))
         check_readable(item, self.version)
-        metadata = {"uid": self.new_uid(), "creationTimestamp": self.clock.timestamp, **item.metadata}
+        metadata = {"uid": intake.new_uid(self.random), "creationTimestamp": self.clock.timestamp, **item.metadata}
         if intake.has_generation(self, item.kind):
             metadata.setdefault("generation", 1)
         manifest = {**item.manifest, "metadata": metadata}
@@ -206,9 +206,6 @@ class ApiServer:
         reason = {"reason": "EvictionByEvictionAPI", "message": "Eviction API: evicting", "lastProbeTime": None}
         self.set_status(pod, with_condition(pod.status, self.clock.timestamp, "DisruptionTarget", "True", **reason))
         self.delete(pod, grace_seconds=grace_seconds, cause=Removal(Why.DRAINED))
-
-    def new_uid(self) -> str:
-        return intake.new_uid(self.random)
 
     def _create_binding(self, binding: Resource, dry_run: bool) -> Resource:
         target = binding.manifest["target"]

@@ -1,5 +1,6 @@
 """A Pod, as the scheduler and the controllers read it."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -120,6 +121,9 @@ class Pod(Resource):
 
     def tolerates(self, taint: Taint) -> bool:
         return self.toleration_for(taint) is not None
+
+    def is_kept_off_by(self, taints: Iterable[Taint]) -> bool:
+        return any(taint.blocks_scheduling and not self.tolerates(taint) for taint in taints)
 
     @cached_property
     def node_selector(self) -> Selector:

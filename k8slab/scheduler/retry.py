@@ -41,12 +41,11 @@ def node_change_helps(
     if version.queueing_hints:
         return retainted or (old is not None and any(LABEL_HINTS[plugin](pod, old, new) for plugin in rejected_by))
     # Without hints, the node must pass one coarse test, and the kind of change must concern a plugin.
-    blocked = any(taint.blocks_scheduling and not pod.tolerates(taint) for taint in new.taints)
     full = any(
         amount and amount > info.allocatable[name] - info.requested[name] for name, amount in pod.requests.items()
     )
     port_taken = pod.host_ports(version) and any(pod.port_shared_with(other, version) for other in info.pods)
-    if blocked or full or port_taken or pod.unmet_on(new.name, new.labels):
+    if pod.is_kept_off_by(new.taints) or full or port_taken or pod.unmet_on(new.name, new.labels):
         return False
     if old is None or (retainted and rejected_by & {"TaintToleration", "NodeUnschedulable"}):
         return True

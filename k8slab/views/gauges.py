@@ -107,7 +107,7 @@ def skew(simulation: Simulation, pod: Pod, by: str | None, lang: Lang) -> Pictur
     for plugin, rule in rules:
         key, counts = rule.topology_key, plugin.count_by_domain(pod, rule)
         nodes = [node for node in plugin.taking_part(pod, rule, cluster.nodes) if key in node.labels]
-        usable = {n.labels[key] for n in nodes if all(pod.tolerates(t) for t in n.taints if t.blocks_scheduling)}
+        usable = {n.labels[key] for n in nodes if not pod.is_kept_off_by(n.taints)}
         names = sorted({node.labels[key] for node in nodes})  # scoring never meets a domain that the filters shut
         if not (domains := {name: counts[name] for name in names if rule.hard or name in usable or counts[name]}):
             continue

@@ -92,7 +92,7 @@ class PodTopologySpread(Plugin):
         if constraint.honor_node_affinity and pod.chooses_nodes:
             nodes = [node for node in nodes if not pod.unmet_on(node.name, node.labels)]
         if constraint.honor_taints:
-            nodes = [node for node in nodes if all(pod.tolerates(t) for t in node.taints if t.blocks_scheduling)]
+            nodes = [node for node in nodes if not pod.is_kept_off_by(node.taints)]
         return self.with_keys(nodes)
 
     def with_keys(self, nodes: list[NodeInfo]) -> list[NodeInfo]:
