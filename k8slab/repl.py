@@ -1,6 +1,5 @@
 """`k8slab shell`: the simulated shell in a real terminal."""
 
-import json
 import os
 import re
 import subprocess
@@ -10,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from k8slab.api.documents import decoded
 from k8slab.cluster import Cluster
 from k8slab.kubectl.terminal import Edit
 from k8slab.model.text import LabError, Text
@@ -51,7 +51,7 @@ def repl(cluster: Cluster, own: Commands | None = None) -> int:
 def run_script(cluster: Cluster, path: Path | str) -> int:
     cluster._session.editor = lambda request: _edit(cluster, request)
     try:
-        script = Path(path).read_text(encoding=json.detect_encoding(Path(path).read_bytes()), errors="replace")
+        script = decoded(Path(path).read_bytes())
     except OSError as error:
         print(f"k8slab: {path}: {error.strerror}", file=sys.stderr)
         return 127

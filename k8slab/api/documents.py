@@ -48,15 +48,17 @@ def load(data: bytes | str) -> list[Document]:
     """Every document that is not empty."""
     if len(data) > MAX_BYTES:
         raise DocumentError("the file is too large", [Advice(TOO_BIG)])
-    # Like kubectl, read bytes that are not UTF-8 as U+FFFD, so that comments saved in GBK do no harm.
-    data = data.encode(errors="replace") if isinstance(data, str) else data
-    text = data.decode(json.detect_encoding(data), errors="replace")
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = decoded(data.encode(errors="replace") if isinstance(data, str) else data)
     if text.lstrip().startswith("{") and (documents := _json_stream(text)):
         return documents
     from k8slab.api import yaml_stream
 
     return yaml_stream.read(text)
+
+
+def decoded(data: bytes) -> str:
+    """Like kubectl, read bytes that are not UTF-8 as U+FFFD, so that comments saved in GBK do no harm."""
+    return data.decode(json.detect_encoding(data), errors="replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _json_stream(text: str) -> list[Document]:

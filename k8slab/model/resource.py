@@ -1,7 +1,7 @@
 """What every Kubernetes object has."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any
 
 from k8slab.model.time import moment
 
@@ -33,9 +33,6 @@ class Resource:
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.full_name}>"
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
 
     @property
     def full_name(self) -> str:

@@ -1,6 +1,5 @@
 """A learner's work as a plain script: how it is recorded, saved and replayed."""
 
-import json
 import os
 import re
 import shlex
@@ -11,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from k8slab.api.documents import decoded
 from k8slab.cluster import Cluster
 from k8slab.kubectl.terminal import Edit
 from k8slab.model.text import LabError, Lang, Text
@@ -134,10 +134,6 @@ class Work(Session):
 def heredoc(command: str, text: str) -> str:
     end = next(word for word in (f"EOF{number or ''}" for number in count()) if word not in text.splitlines())
     return f"{command} <<'{end}'\n{text.removesuffix(chr(10))}\n{end}\n"
-
-
-def decoded(data: bytes) -> str:
-    return data.decode(json.detect_encoding(data), errors="replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_answer(path: Path) -> str:
